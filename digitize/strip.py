@@ -1,0 +1,13 @@
+"""The geometry of a strip: a line of print, straightened and scaled for the line network.
+
+A strip is 8-bit ink on nothing: paper is 0 and full ink is 255.
+"""
+
+HEIGHT = 40
+#: The row of the header line's middle.
+HEADER = 12
+#: Rows from the header line to the baseline.
+CORE = 16
+#: The network looks at columns in frames this wide, and gives two labels for each.
+FRAME = 4
+STEP = FRAME // 2
