@@ -1,0 +1,51 @@
+"""Open any readable file as a sequence of pages."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Protocol
+
+from PIL import Image
+
+from digitize.errors import UnreadableError
+from digitize.ingest.formats import identify
+from digitize.ingest.images import ImageDocument
+from digitize.ingest.scan import Scan
+
+
+class Document(Protocol):
+    def __len__(self) -> int: ...
+
+    def scan(self, index: int) -> Scan: ...
+
+    def picture(self, index: int, longest: int) -> Image.Image:
+        """The page in colour, for people to look at, at about this size or larger."""
+        ...
+
+    def close(self) -> None: ...
+
+
+def open_document(path: Path, pdf_renderer: str = "pdfium") -> Document:
+    try:
+        kind, readable = identify(path)
+        if kind is None:
+            empty = not path.stat().st_size
+            raise UnreadableError(
+                "the file is empty" if empty else "the file is not an image or a PDF"
+            )
+        if not readable:
+            raise UnreadableError(
+                f"the file is {kind}, which cannot be read: convert it to PDF or TIFF"
+            )
+        if kind != "PDF":
+            return ImageDocument(path, kind)
+        from digitize.ingest.pdfs import PdfDocument
+
+        return PdfDocument(path, pdf_renderer)
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UnreadableError(f"the file could not be opened: {cause}") from error
+
+
+def load_scan(path: Path, index: int = 0, pdf_renderer: str = "pdfium") -> Scan:
+    with closing(open_document(path, pdf_renderer)) as document:
+        return document.scan(index)
