@@ -1,0 +1,64 @@
+"""Which way up a page is: the way in which its longest lines read well.
+
+The recognizer knows that the header line is on top, and can judge English pages too.
+"""
+
+from digitize.prepare.sheet import Pyramid, prepare
+from digitize.recognize.readings import Reading, Recognizer
+from digitize.segment.chains import find_chains
+from digitize.segment.header import Track, follow
+from digitize.segment.joins import join_pieces
+from digitize.segment.marks import sort_ink
+from digitize.segment.strips import cut_strip
+
+#: About this many cores of the longest lines are read as the test.
+SAMPLE_LENGTH = 150
+#: A page is upright if aksharas this sure cover this share of the sample.
+SURE, UPRIGHT_SHARE = 0.9, 0.45
+#: Otherwise it is turned, if that makes the share this many times as large, over this many
+#: aksharas.
+TURN_GAIN, TURN_EVIDENCE = 1.7, 6
+
+
+class View:
+    """A page one way up, with its lines found and a sample of them read."""
+
+    def __init__(self, pyramid: Pyramid, rotation: int, recognizer: Recognizer) -> None:
+        self._recognizer = recognizer
+        self.sheet = prepare(pyramid, rotation)
+        self.marks = sort_ink(self.sheet)
+        chains = find_chains(self.marks, self.sheet.core)
+        tracks = join_pieces(follow(self.sheet.ink, chains), self.marks.upright_rules)
+        self._unread = sorted(tracks, key=lambda track: (not track.in_picture, track.length))
+        sample: list[Track] = []
+        while self._unread and sum(track.length for track in sample) < SAMPLE_LENGTH:
+            sample.append(self._unread.pop())
+        self._sample = self.read(sample)
+        # Scraps, and letters on their side, can each pass for a word of one character.
+        sure = [
+            (akshara.right - akshara.left) / reading.strip.track.core
+            for reading in self._sample
+            for word in reading.words
+            for akshara in word.aksharas
+            if akshara.confidence > SURE and len(word.aksharas) > 1 and akshara.text[0].isalnum()
+        ]
+        self.sure_aksharas = len(sure)
+        self.sure_share = sum(sure) / max(sum(track.length for track in sample), 1)
+
+    def read(self, tracks: list[Track]) -> list[Reading]:
+        return self._recognizer.read([cut_strip(self.sheet, track) for track in tracks])
+
+    def read_all(self) -> list[Reading]:
+        return self._sample + self.read(self._unread)
+
+
+def upright_view(pyramid: Pyramid, recognizer: Recognizer) -> View:
+    best = View(pyramid, 0, recognizer)
+    needed = TURN_GAIN * best.sure_share
+    for rotation in (90, 270, 180):
+        if best.sure_share > UPRIGHT_SHARE or not best.sheet.has_ink:
+            break
+        turned = View(pyramid, rotation, recognizer)
+        if turned.sure_share > needed and turned.sure_aksharas >= TURN_EVIDENCE:
+            best, needed = turned, turned.sure_share
+    return best

@@ -1,0 +1,51 @@
+"""A character n-gram model of all five languages, over the line network's labels."""
+
+import string
+
+import numpy as np
+
+from digitize import script
+from digitize.arrays import Array
+from digitize.modelfile import ModelFile
+
+ORDER = 6
+#: Costs are stored in a byte, in steps of this many nats.
+COST_STEP = 1 / 14
+
+# All digits of a script are one symbol, so the model can never prefer one number to another.
+# Quotes and dashes are typed too loosely for it to choose among them either.
+_ALIKE = (script.DIGITS, string.digits, "'‘’", '"“”', "-–—")
+_SYMBOLS = np.arange(len(script.ALPHABET), dtype=np.uint64)
+for _group in _ALIKE:
+    _SYMBOLS[[script.ALPHABET.index(c) for c in _group]] = script.ALPHABET.index(_group[0])
+
+
+def ngrams(labels: Array) -> Array:
+    """Row n holds the n + 1 symbols that end at each label, packed a byte each."""
+    keys = np.tile(_SYMBOLS[labels], (ORDER, 1))
+    for n in range(1, ORDER):
+        keys[n, 1:] |= keys[n - 1, :-1] << np.uint64(8)
+    return keys
+
+
+def hashed(keys: Array) -> Array:
+    """Half the size, at the price of mistaking one unseen n-gram in 3,000 for a known one."""
+    return (keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)).astype(np.uint32)
+
+
+class LanguageModel:
+    def __init__(self, file: ModelFile) -> None:
+        self._keys, self._costs, self._backoffs = file["keys"], file["costs"], file["backoffs"]
+
+    def costs(self, labels: Array) -> Array:
+        """The negative log probability of each label, given those before it."""
+        keys = hashed(ngrams(labels))
+        unique, inverse = np.unique(keys, return_inverse=True)
+        at = np.minimum(self._keys.searchsorted(unique), len(self._keys) - 1)[inverse]
+        known = self._keys[at] == keys
+        own, backoff = self._costs[at], self._backoffs[at] * known
+        costs = np.where(known[0], own[0], 255).astype(np.int32)
+        for n in range(1, ORDER):
+            costs[1:] += backoff[n - 1, :-1]
+            np.copyto(costs, own[n], where=known[n])
+        return costs * COST_STEP

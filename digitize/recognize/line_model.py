@@ -1,0 +1,82 @@
+"""`hog-line`: a small network that splits and classifies a whole line in one step."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from digitize import script, strip
+from digitize.arrays import Array
+from digitize.modelfile import ModelFile
+from digitize.recognize.decode import Labels, decode
+from digitize.recognize.language import LanguageModel
+from digitize.recognize.readings import Akshara, Reading, ReadWord
+from digitize.recognize.ribbon import Ribbon, batches
+from digitize.recognize.runtime import open_network
+from digitize.segment.strips import Strip
+
+#: Columns decoded together, and columns given to the network at once, which fit a core's cache.
+RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 700
+#: A gap this many cores wide parts two words, whatever the network says.
+SURE_SPACE = 1.1
+
+
+class LineModel:
+    def __init__(self, file: ModelFile, language: LanguageModel | None) -> None:
+        if file.settings.get("alphabet") != script.ALPHABET:
+            raise file.damaged("its alphabet is not this recognizer's")
+        self._session = open_network(file["network"])
+        self._language = language
+
+    def read(self, strips: Sequence[Strip]) -> list[Reading]:
+        ribbons = map(Ribbon, batches(strips, RIBBON_LENGTH))
+        return [
+            reading
+            for ribbon in ribbons
+            for reading in _words(ribbon, decode(self._probabilities(ribbon), self._language))
+        ]
+
+    def _probabilities(self, ribbon: Ribbon) -> Array:
+        columns = cv2.transpose(ribbon.image).astype(np.float32)
+        _, firsts = np.unique(ribbon.starts[:-1] // CHUNK_LENGTH, return_index=True)
+        return np.concatenate(
+            [
+                self._session.run(None, {"image": chunk[None, None]})[0]
+                for chunk in np.split(columns, ribbon.starts[firsts[1:]])
+            ]
+        )
+
+
+def _words(ribbon: Ribbon, decoded: Labels) -> list[Reading]:
+    """Gather labels into aksharas, box them, and part them into words."""
+    columns = decoded.steps * strip.STEP
+    labels = "".join([script.ALPHABET[label] for label in decoded.labels.tolist()])
+    bounds = columns.searchsorted(ribbon.starts).tolist()
+    found = [
+        (text, start + first, start + end, line)
+        for line, (start, stop) in enumerate(pairwise(bounds))
+        for text, first, end in script.from_visual(labels[start:stop])
+        if text != " "
+    ]
+    readings = [Reading(piece, []) for piece in ribbon.strips]
+    if not found:
+        return readings
+    texts, *spans = zip(*found, strict=True)
+    firsts, ends, lines = map(np.array, spans)
+    boxes = ribbon.cut(columns[firsts], columns[ends - 1], lines)
+    running = np.append(0, np.log(np.maximum(decoded.chances, 1e-6)).cumsum())
+    chances = np.exp(running[ends] - running[firsts])
+    aksharas = list(map(Akshara, texts, chances.tolist(), *ribbon.on_sheet(boxes).T.tolist()))
+    spaces = np.append(0, (decoded.labels == 1).cumsum())
+    parted = (
+        (np.diff(spaces[firsts]) > 0)
+        | (np.diff(lines) > 0)
+        | (boxes[1:, 0] - boxes[:-1, 2] > SURE_SPACE * strip.CORE)
+    )
+    opens = [0, *(np.flatnonzero(parted) + 1).tolist(), len(aksharas)]
+    for first, end in pairwise(opens):
+        confidence = math.exp(running[ends[end - 1]] - running[firsts[first]])
+        readings[lines[first]].words.append(ReadWord(aksharas[first:end], confidence))
+    return readings

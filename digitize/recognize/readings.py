@@ -1,0 +1,52 @@
+"""What a recognizer makes of a strip: words that know their place on the sheet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from digitize.segment.strips import Strip
+
+
+class Akshara(NamedTuple):
+    text: str
+    confidence: float
+    left: float
+    top: float
+    right: float
+    bottom: float
+    angle: float = 0.0
+
+
+class ReadWord(NamedTuple):
+    aksharas: list[Akshara]
+    confidence: float
+
+    @property
+    def text(self) -> str:
+        return "".join([akshara.text for akshara in self.aksharas])
+
+    @property
+    def left(self) -> float:
+        return self.aksharas[0].left
+
+    @property
+    def right(self) -> float:
+        return self.aksharas[-1].right
+
+
+@dataclass(frozen=True)
+class Reading:
+    strip: Strip
+    words: list[ReadWord]
+
+    @property
+    def text(self) -> str:
+        return " ".join([word.text for word in self.words])
+
+    @property
+    def chances(self) -> list[float]:
+        return [akshara.confidence for word in self.words for akshara in word.aksharas]
+
+
+class Recognizer(Protocol):
+    def read(self, strips: Sequence[Strip]) -> list[Reading]: ...

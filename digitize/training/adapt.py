@@ -1,0 +1,63 @@
+"""`digitize adapt`: tune the line model to one book, from a few corrected pages."""
+
+import random
+from pathlib import Path
+from typing import NamedTuple
+
+from digitize.errors import DigitizeError
+from digitize.evaluation import Score
+from digitize.recognize.catalogue import LINE_METHOD, load_recognizer, model_file
+from digitize.training import wear
+from digitize.training.export import export, restore
+from digitize.training.fit import Trainer, make_batch, schedule
+from digitize.training.match import match
+from digitize.training.real import page_lines
+from digitize.training.samples import Sample
+from digitize.truth import labelled_in
+
+#: One line in this many is held back, to measure by.
+HELD_BACK, LEAST_LINES = 6, 12
+STEPS, RIBBON_LENGTH, RATE = 250, 4096, 2.5e-4
+
+
+class Outcome(NamedTuple):
+    learnt_from: int
+    held_back: int
+    #: Character error rates on the held-back lines, in percent.
+    before: float
+    after: float
+
+
+def adapt(folder: Path, target: Path, base: str) -> Outcome:
+    file = model_file(base)
+    if file.method != LINE_METHOD:
+        raise DigitizeError(
+            f"only {LINE_METHOD} models can be adapted; `digitize train` makes the others"
+        )
+    lines = list(page_lines(labelled_in(folder), load_recognizer(base)))
+    held = lines[HELD_BACK // 2 :: HELD_BACK]
+    samples = [
+        s for n, line in enumerate(lines) if n % HELD_BACK != HELD_BACK // 2 for s in match(*line)
+    ]
+    samples = [sample for sample in samples if sample.image.shape[1] < RIBBON_LENGTH / 2]
+    if len(lines) < LEAST_LINES or not samples:
+        raise DigitizeError(
+            f"only {len(lines)} lines matched their ground truth; at least {LEAST_LINES} are needed"
+        )
+
+    def draw(rng: random.Random) -> Sample:
+        image, text = rng.choice(samples)
+        return Sample(wear.vary(rng, image), text)
+
+    trainer, rng = Trainer(restore(file)), random.Random(0)
+    # The statistics of many books are kept: one book's few lines would skew them.
+    trainer.network.eval()
+    for step in range(STEPS):
+        trainer.step(make_batch(rng, draw, RIBBON_LENGTH), RATE * schedule(step, STEPS))
+    export(trainer.network, draw, target)
+    strips, truths = [reading.strip for reading, _ in held], [truth for _, truth in held]
+    before, after = (
+        Score.of(zip(truths, (r.text for r in load_recognizer(name).read(strips)), strict=True)).cer
+        for name in (base, str(target.absolute()))
+    )
+    return Outcome(len(lines) - len(held), len(held), before, after)

@@ -1,0 +1,112 @@
+"""Typefaces for rendering, each measured so that its header line and baseline are known."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from fontTools.ttLib import TTFont, TTLibError
+from PIL import Image, ImageDraw, ImageFont
+
+from digitize import script
+from digitize.errors import DigitizeError
+from digitize.training.typeface import open_font
+
+#: Lines are drawn with a core of this many pixels, then worn and reduced.
+DRAWN_CORE = 28
+#: Real books are set in book faces far more often than in the others.
+KIND_WEIGHTS = {"book": 3.0, "sans": 1.2, "display": 0.6, "hand": 0.4}
+#: Few fonts have the old letterforms, and many scanned books do.
+OLD_FORMS_WEIGHT = 3.0
+LATIN_FAMILIES = ("C059", "P052", "Nimbus", "URWBookman", "URWGothic", "Liberation", "DejaVuS")
+_LANGUAGES = {"MAR ": "mr", "NEP ": "ne", "SAN ": "sa", "HIN ": "hi"}
+_STEMS = "".join(script.CONSONANTS[i] for i in (24, 19, 20, 15, 2, 25))
+
+
+@dataclass(frozen=True)
+class Face:
+    font: ImageFont.FreeTypeFont
+    #: How far below the font's own baseline the stems end.
+    drop: float
+    covers: frozenset[str]
+    variants: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    weight: float = 1.0
+    eyelash_needs_joiner: bool = False
+
+
+def coverage(path: Path) -> frozenset[str]:
+    try:
+        with TTFont(path) as tables:
+            return frozenset(map(chr, tables.getBestCmap() or ()))
+    except TTLibError as error:
+        raise DigitizeError(f"{path} is not a font: {error}") from error
+
+
+def devanagari_face(path: Path, weight: float = 1.0, eyelash_needs_joiner: bool = False) -> Face:
+    header, baseline = _header_and_baseline(open_font(path, 200))
+    scale = DRAWN_CORE / (baseline - header)
+    with TTFont(path) as tables:
+        gsub = tables["GSUB"].table
+        tags = {record.FeatureTag for record in gsub.FeatureList.FeatureRecord}
+        systems = {
+            system.LangSysTag
+            for record in gsub.ScriptList.ScriptRecord
+            for system in record.Script.LangSysRecord
+        }
+    variants = sorted(t for t in tags if t.startswith("ss") or t in ("salt", "hist", "dlig"))
+    font = open_font(path, 200 * scale)
+    languages = [c for tag, c in _LANGUAGES.items() if tag in systems and _forms_reph(font, c)]
+    return Face(
+        font,
+        baseline * scale,
+        coverage(path),
+        tuple(variants),
+        tuple(languages),
+        weight,
+        eyelash_needs_joiner,
+    )
+
+
+def devanagari_faces(folder: Path) -> list[Face]:
+    """The fonts that the folder's FONTS.tsv lists, by its columns file, kind and notes."""
+    with (folder / "FONTS.tsv").open(encoding="utf-8") as listing:
+        rows = list(csv.DictReader(listing, delimiter="\t"))
+    faces = []
+    for row in rows:
+        old = "old " in row["notes"].lower() or "Nirnaya" in row["notes"]
+        weight = KIND_WEIGHTS[row["kind"]] * (OLD_FORMS_WEIGHT if old else 1)
+        faces.append(devanagari_face(folder / row["file"], weight, "EYELASH_ZWJ" in row["notes"]))
+    return faces
+
+
+def latin_faces(folder: Path) -> list[Face]:
+    """Common Latin faces under a system's font folder, with capitals as tall as the core."""
+    faces = []
+    for path in sorted(folder.rglob("*.[ot]tf")):
+        if path.name.startswith(LATIN_FAMILIES):
+            capital = -open_font(path, 200).getbbox("H", anchor="ls")[1]
+
+            bookish = any(name in path.name for name in ("Roman", "Serif", "C059", "P052"))
+            font = open_font(path, 200 * DRAWN_CORE / capital)
+            faces.append(Face(font, 0, coverage(path), weight=3 if bookish else 1))
+    if not faces:
+        raise DigitizeError(f"no Latin fonts in {folder}: install fonts-urw-base35")
+    return faces
+
+
+def _header_and_baseline(font: ImageFont.FreeTypeFont) -> tuple[float, float]:
+    origin = 300
+    canvas = Image.new("L", (1200, 400))
+    ImageDraw.Draw(canvas).text((0, origin), _STEMS, 255, font, anchor="ls")
+    profile = np.asarray(canvas).sum(axis=1)
+    header = np.flatnonzero(profile > 0.85 * profile.max())
+    baseline = np.flatnonzero(profile > 0.06 * profile.max())[-1] + 1
+    return float(np.median(header)) + 0.5 - origin, float(baseline - origin)
+
+
+def _forms_reph(font: ImageFont.FreeTypeFont, language: str) -> bool:
+    """Some fonts leave reph out of their Marathi or Nepali rules."""
+    bare = _STEMS[0]
+    with_reph = script.RA + script.VIRAMA + bare
+    return font.getlength(with_reph, language=language) < 1.2 * font.getlength(bare)

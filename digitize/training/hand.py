@@ -1,0 +1,73 @@
+"""Train `hog-hand`'s network, varying each glyph as pens and hands do."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from digitize.arrays import Array
+from digitize.classifiers.glyph import SIZE
+from digitize.training.export import to_onnx
+from digitize.training.fit import Trainer, schedule
+from digitize.training.network import ORIENTATIONS, Conv, Hog
+
+BATCH, LEAST_STEPS, RATE = 128, 400, 4e-3
+
+
+class HandNetwork(nn.Module):
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        self.hog = Hog()
+        layers = [(ORIENTATIONS + 1, 32, 1), (32, 64, 2), (64, 64, 1), (64, 128, 2), (128, 96, 1)]
+        convolutions = [Conv(a, b, (3, 3), (stride, stride), (1, 1)) for a, b, stride in layers]
+        convolutions.append(Conv(96, 192, (SIZE // 8, SIZE // 8)))
+        self.body = nn.Sequential(*(part for conv in convolutions for part in (conv, nn.ReLU())))
+        self.head = nn.Conv2d(192, classes, 1)
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.head(self.body(self.hog(images))).flatten(1)
+
+
+def train_hand(glyphs: Array, labels: Array, epochs: int) -> Array:
+    """The trained network, as the bytes of an ONNX graph."""
+    torch.manual_seed(0)
+    images, targets = torch.from_numpy(glyphs)[:, None], torch.from_numpy(labels)
+    trainer = Trainer(HandNetwork(int(labels.max()) + 1))
+    steps = max(LEAST_STEPS, epochs * len(labels) // BATCH)
+    # Small classes are drawn more often than their share, though not equally.
+    weights = torch.bincount(targets)[targets] ** -0.5
+    for step, batch in enumerate(
+        torch.multinomial(weights, steps * BATCH, True).view(steps, BATCH)
+    ):
+        logits = trainer.run(_vary(images[batch]) * 255)
+        loss = functional.cross_entropy(
+            logits.float(), targets[batch].to(logits.device), label_smoothing=0.03
+        )
+        trainer.learn(loss, RATE * schedule(step, steps))
+    return to_onnx(
+        trainer.network,
+        [_vary(images[torch.randint(len(images), (BATCH,))]) * 255 for _ in range(8)],
+        0,
+    )
+
+
+def _vary(images: Tensor) -> Tensor:
+    count = len(images)
+    strength = torch.rand(count, 1, 1, 1).sqrt()
+    affine = torch.eye(2, 3) + strength[:, 0] * torch.randn(count, 2, 3) * torch.tensor(
+        [[0.09, 0.17, 0.05], [0.11, 0.09, 0.05]]
+    )
+    bends = functional.interpolate(
+        torch.randn(count, 2, 5, 5), SIZE, mode="bilinear", align_corners=True
+    )
+    grid = functional.affine_grid(
+        affine, list(images.shape), False
+    ) + 0.075 * strength * bends.permute(0, 2, 3, 1)
+    images = functional.grid_sample(images, grid, align_corners=False)
+    # A blur and a new threshold give a finer or a broader pen.
+    soft = functional.conv2d(images, torch.full((1, 1, 3, 3), 1 / 9), padding=1)
+    soft = soft / soft.amax((2, 3), keepdim=True).clamp(min=0.1)
+    level = 0.15 + 0.5 * torch.rand(count, 1, 1, 1)
+    repenned = ((soft - level) * math.e + 0.4).clamp(0, 1) * (soft > 0.02)
+    return torch.where(torch.rand(count, 1, 1, 1) < 0.5, images, repenned)

@@ -1,0 +1,97 @@
+"""The line network: HOG cells, two strided convolutions, and residual blocks along the line."""
+
+import math
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from digitize import script, strip
+
+ORIENTATIONS = 8
+#: Keeps block normalization from raising paper grain to the strength of ink.
+GRADIENT_FLOOR = 0.03
+WIDTH = 192
+BLOCKS = 6
+
+
+class Hog(nn.Module):
+    """Eight signed orientation bins and mean ink, in cells of 2 x 2, normalized by block."""
+
+    filters: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        across = torch.tensor([[-1.0, 0, 1], [-4, 0, 4], [-1, 0, 1]]) / 6
+        angles = [2 * math.pi * i / ORIENTATIONS for i in range(ORIENTATIONS)]
+        filters = [math.cos(a) * across + math.sin(a) * across.T for a in angles]
+        ink = functional.pad(torch.ones(1, 1), (1, 1, 1, 1))
+        self.register_buffer("filters", torch.stack([*filters, ink])[:, None] / 255)
+
+    def forward(self, image: Tensor) -> Tensor:
+        votes = functional.conv2d(image, self.filters, padding=1).relu()
+        cells = functional.avg_pool2d(votes.contiguous(memory_format=torch.channels_last), 2)
+        energy = functional.avg_pool2d(cells.mean(1, keepdim=True), 5, 1, 2)
+        return cells / (energy + GRADIENT_FLOOR)
+
+
+class Conv(nn.Module):
+    """A convolution and its batch norm. The weight is kept as a matrix, which Muon needs."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        kernel: tuple[int, int] = (1, 1),
+        stride: tuple[int, int] = (1, 1),
+        padding: tuple[int, int] = (0, 0),
+        groups: int = 1,
+    ) -> None:
+        super().__init__()
+        self.shape = (outputs, inputs // groups, *kernel)
+        self.stride, self.padding, self.groups = stride, padding, groups
+        fan_in = math.prod(self.shape[1:])
+        self.weight = nn.Parameter(torch.randn(outputs, fan_in) / math.sqrt(fan_in))
+        self.norm = nn.BatchNorm2d(outputs, momentum=0.03)
+
+    def forward(self, x: Tensor) -> Tensor:
+        weight = self.weight.view(self.shape)
+        return self.norm(
+            functional.conv2d(x, weight, None, self.stride, self.padding, 1, self.groups)
+        )
+
+
+class Block(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.along = Conv(WIDTH, WIDTH, (7, 1), padding=(3, 0), groups=WIDTH)
+        self.widen = Conv(WIDTH, 2 * WIDTH)
+        self.narrow = Conv(2 * WIDTH, WIDTH)
+        nn.init.constant_(self.narrow.norm.weight, 0.3)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.narrow(self.widen(self.along(x)).relu())
+
+
+class LineNetwork(nn.Module):
+    """Takes a ribbon of strips (1, 1, length, HEIGHT); gives logits (length / STEP, labels).
+
+    The line runs down the tensor, where depthwise convolutions train many times faster.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.hog = Hog()
+        self.body = nn.Sequential(
+            Conv(ORIENTATIONS + 1, 32, (3, 4), (1, 2), (1, 1)),
+            nn.ReLU(),
+            Conv(32, 64, (4, 4), (2, 2), (1, 1)),
+            nn.ReLU(),
+            Conv(64, WIDTH, (1, strip.HEIGHT // 8)),
+            *(Block() for _ in range(BLOCKS)),
+        )
+        self.head = nn.Conv2d(WIDTH, len(script.ALPHABET) * strip.FRAME // strip.STEP, 1)
+
+    def forward(self, ribbon: Tensor) -> Tensor:
+        cells = self.hog(ribbon).contiguous(memory_format=torch.channels_last)
+        return self.head(self.body(cells)).permute(0, 2, 3, 1).reshape(-1, len(script.ALPHABET))
