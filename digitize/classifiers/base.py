@@ -1,0 +1,72 @@
+"""What every character classifier shares."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.decomposition import PCA
+from sklearn.utils.validation import check_is_fitted
+
+from digitize.arrays import Array
+from digitize.classifiers.glyph import Framing, normalize
+
+Images = Sequence[Array] | Array
+BATCH = 256
+
+
+class GlyphClassifier(ClassifierMixin, BaseEstimator):
+    """`X` is a sequence of grey images, of any sizes, with one character in each.
+
+    All that `fit` learns is in arrays whose names end in an underscore, which is what a model
+    file holds.
+    """
+
+    framing: Framing = "box"
+    thin = False
+
+    def fit(self, X: Images, y: Any) -> Self:
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        self._fit(self._glyphs(X), labels)
+        return self
+
+    def match(self, X: Images) -> tuple[Array, Array]:
+        """For each image and class: a log probability up to a constant, and the angle."""
+        check_is_fitted(self)
+        batches = [self._match(self._glyphs(X[n : n + BATCH])) for n in range(0, len(X), BATCH)]
+        scores, angles = zip(*batches, strict=True)
+        return np.concatenate(scores), np.concatenate(angles)
+
+    def predict_proba(self, X: Images) -> Array:
+        return softmax(self.match(X)[0], axis=1)
+
+    def predict(self, X: Images) -> Array:
+        return self.classes_[self.match(X)[0].argmax(axis=1)]
+
+    def _glyphs(self, images: Images) -> Array:
+        return normalize(images, self.framing, self.thin)
+
+    def _match(self, glyphs: Array) -> tuple[Array, Array]:
+        scores = self._scores(glyphs)
+        return scores, np.zeros_like(scores)
+
+    def _fit(self, glyphs: Array, labels: Array) -> None:
+        raise NotImplementedError
+
+    def _scores(self, glyphs: Array) -> Array:
+        raise NotImplementedError
+
+
+def principal_axes(rows: Array, count: int) -> tuple[Array, Array]:
+    """The mean, and at most this many leading axes as columns."""
+    solver = "covariance_eigh" if len(rows) > rows.shape[1] else "full"
+    pca = PCA(min(count, *rows.shape), svd_solver=solver).fit(rows)
+    return pca.mean_, pca.components_.T
+
+
+def squared_distances(a: Array, b: Array) -> Array:
+    distances = a @ (-2 * b.T)
+    distances += np.square(a).sum(axis=1)[:, None]
+    distances += np.square(b).sum(axis=1)
+    return np.maximum(distances, 0, out=distances)

@@ -1,0 +1,188 @@
+"""The rotation-invariant matchers: each character turns along a curve in its own space."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from scipy import fft
+from scipy.interpolate import CubicSpline
+
+from digitize.arrays import Array
+from digitize.classifiers.base import GlyphClassifier, principal_axes, squared_distances
+from digitize.classifiers.glyph import SIZE, Framing
+
+#: Points on a curve: for finding the nearest curve, and then the angle on it.
+COARSE_POINTS, FINE_POINTS = 120, 1000
+#: This many of the nearest classes are measured finely.
+FINALISTS = 4
+#: Fainter glyphs are not raised to unit length, or an empty zone would be all noise.
+LEAST_NORM = 5.0
+
+
+@dataclass(repr=False, eq=False)
+class Eigenspace(GlyphClassifier):
+    """The nearest curve gives the character, and its nearest point the angle.
+
+    Train it on upright characters. The published matcher is `curves=1, blur=0, residual=False`,
+    with `dimensions` from 3 to 35.
+    """
+
+    dimensions: int = 35
+    #: Each example is turned to this many angles. With 1 it matches upright characters only.
+    angles: int = 36
+    #: The most curves a class. Further examples are averaged, by likeness, into so many.
+    curves: int = 8
+    blur: float = 1.0
+    #: Whether the distance from a character's space counts, as well as that within it.
+    residual: bool = True
+    #: All characters' spaces lie within one of this many dimensions, which keeps models small.
+    shared: int = 192
+    framing: Framing = "gyration"
+
+    def _fit(self, glyphs: Array, labels: Array) -> None:
+        groups = [self._templates(glyphs[labels == n]) for n in range(len(self.classes_))]
+        turned = [self._turned(group) for group in groups]
+        self.mean_, self.axes_ = principal_axes(
+            np.vstack([t.reshape(-1, SIZE**2) for t in turned]), self.shared
+        )
+        self.centres_ = np.zeros((len(groups), self.axes_.shape[1]), np.float32)
+        self.spaces_ = np.zeros((*self.centres_.shape, self.dimensions), np.float32)
+        knots = []
+        for n, vectors in enumerate(turned):
+            reduced = (vectors - self.mean_) @ self.axes_
+            rows = reduced.reshape(-1, reduced.shape[-1])
+            self.centres_[n] = rows.mean(axis=0)
+            axes = np.linalg.svd(rows - self.centres_[n], full_matrices=False)[2][
+                : min(self.dimensions, len(rows) - 1)
+            ]
+            self.spaces_[n, :, : len(axes)] = axes.T
+            knots.append((reduced - self.centres_[n]) @ self.spaces_[n])
+        self.knots_, self.counts_ = np.concatenate(knots), np.array([len(k) for k in knots])
+        for cached in ("_splines", "_coarse", "_waves"):
+            self.__dict__.pop(cached, None)
+
+    def _templates(self, glyphs: Array) -> Array:
+        if len(glyphs) <= self.curves:
+            return glyphs
+        from sklearn.cluster import KMeans
+
+        rows = np.unique(glyphs.reshape(len(glyphs), -1), axis=0)
+        means = (
+            KMeans(min(self.curves, len(rows)), n_init=1, random_state=0).fit(rows).cluster_centers_
+        )
+        return (means if self.blur else means >= 0.5).astype(np.float32).reshape(-1, SIZE, SIZE)
+
+    def _vectors(self, glyphs: Array) -> Array:
+        if not self.blur:
+            return glyphs.reshape(len(glyphs), -1)
+        rows = np.array([cv2.GaussianBlur(glyph, (0, 0), self.blur).ravel() for glyph in glyphs])
+        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), LEAST_NORM)
+
+    def _turned(self, glyphs: Array) -> Array:
+        """An array (glyph, angle, pixel), turning counter-clockwise."""
+        middle = ((SIZE - 1) / 2,) * 2
+        matrices = [
+            cv2.getRotationMatrix2D(middle, 360 * n / self.angles, 1) for n in range(self.angles)
+        ]
+        turned = [
+            cv2.warpAffine(g, m, (SIZE, SIZE), flags=cv2.INTER_CUBIC)
+            for g in glyphs
+            for m in matrices
+        ]
+        return self._vectors(np.array(turned)).reshape(len(glyphs), self.angles, -1)
+
+    @cached_property
+    def _splines(self) -> list[CubicSpline]:
+        closed = np.concatenate([self.knots_, self.knots_[:, :1]], axis=1)
+        groups = np.split(closed, self.counts_.cumsum()[:-1])
+        return [
+            CubicSpline(np.linspace(0, 360, self.angles + 1), g, axis=1, bc_type="periodic")
+            for g in groups
+        ]
+
+    def _points(self, label: int, count: int) -> Array:
+        angles = np.arange(count if self.angles > 1 else 1) * 360 / count
+        return self._splines[label](angles).reshape(-1, self.dimensions).astype(np.float32)
+
+    @cached_property
+    def _coarse(self) -> list[Array]:
+        return [self._points(label, COARSE_POINTS) for label in range(len(self.classes_))]
+
+    def _match(self, glyphs: Array) -> tuple[Array, Array]:
+        centred = self._vectors(glyphs) - self.mean_
+        reduced = centred @ self.axes_
+        inside = reduced @ self.spaces_ - self.centres_[:, None] @ self.spaces_
+        beyond = np.square(centred).sum(axis=1) - np.square(reduced).sum(axis=1)
+        outside = (
+            squared_distances(self.centres_, reduced) - np.square(inside).sum(axis=2) + beyond
+        ) * self.residual
+        distances, angles = np.zeros((2, *outside.shape), np.float32)
+
+        def measure(label: int, rows: Array | slice, points: Array, count: int) -> None:
+            apart = squared_distances(inside[label, rows], points)
+            distances[label, rows] = outside[label, rows] + apart.min(axis=1)
+            angles[label, rows] = apart.argmin(axis=1) % count * 360 / count * (self.angles > 1)
+
+        for label, points in enumerate(self._coarse):
+            measure(label, slice(None), points, COARSE_POINTS)
+        if self.angles > 1:
+            finalists = distances.argsort(axis=0)[:FINALISTS]
+            for label in np.unique(finalists).tolist():
+                measure(
+                    label,
+                    (finalists == label).any(axis=0),
+                    self._points(label, FINE_POINTS),
+                    FINE_POINTS,
+                )
+        return -8 * np.log(np.maximum(distances.T, 0) + 1e-3), angles.T
+
+
+@dataclass(repr=False, eq=False)
+class PeriodicEigenspace(Eigenspace):
+    """The unknown is turned through a circle, so that each dimension gives a periodic function.
+
+    The rule of comparison: reduce each function to its signs, which keeps just the number and
+    spacing of its zero crossings. Slide these along the character's own functions, and sum the
+    character's values where the signs agree, less those where they differ. The best share of
+    the possible sum picks the character; the shift that gives it is the angle.
+    """
+
+    @cached_property
+    def _waves(self) -> tuple[Array, Array]:
+        """The curves as spectra (class, frequency, dimension, curve), and all the spaces' axes."""
+        swings = self.knots_ - self.knots_.mean(axis=1, keepdims=True)
+        swings = swings / np.maximum(abs(swings).sum(axis=(1, 2), keepdims=True), 1e-9)
+        groups = np.split(fft.rfft(swings, axis=1).conj(), self.counts_.cumsum()[:-1])
+        alike = [group[np.arange(self.counts_.max()) % len(group)] for group in groups]
+        return np.ascontiguousarray(np.transpose(alike, (0, 2, 3, 1))), self.spaces_.transpose(
+            1, 0, 2
+        ).reshape(self.axes_.shape[1], -1)
+
+    def _match(self, glyphs: Array) -> tuple[Array, Array]:
+        if self.angles == 1:
+            return super()._match(glyphs)
+        parts = [self._slide(glyphs[n : n + 16]) for n in range(0, len(glyphs), 16)]
+        shares, angles = np.concatenate(parts, axis=2)
+        return -8 * np.log(1.001 - shares.T), angles.T
+
+    def _slide(self, glyphs: Array) -> Array:
+        spectra, spaces = self._waves
+        reduced = self._turned(glyphs) @ self.axes_
+        swings = (reduced - reduced.mean(axis=1, keepdims=True)).reshape(-1, len(spaces)) @ spaces
+        signs = (
+            np.sign(swings)
+            .reshape(len(glyphs), self.angles, -1, self.dimensions)
+            .transpose(2, 1, 0, 3)
+        )
+        agreement = fft.irfft(fft.rfft(signs, axis=1) @ spectra, self.angles, axis=1)
+        curve = agreement.max(axis=1, keepdims=True).argmax(axis=3, keepdims=True)
+        agreement = np.take_along_axis(agreement, curve, axis=3)[..., 0]
+        shift = agreement.argmax(axis=1, keepdims=True)
+        before, peak, after = (
+            np.take_along_axis(agreement, (shift + n) % self.angles, axis=1)[:, 0]
+            for n in (-1, 0, 1)
+        )
+        between = (after - before) / np.maximum(2 * (2 * peak - before - after), 1e-9)
+        top = np.minimum(peak + (after - before) * between / 4, 1)
+        return np.array([top, -(shift[:, 0] + between) * 360 / self.angles % 360])
