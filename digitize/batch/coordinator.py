@@ -1,0 +1,220 @@
+"""Hand out the files and pages of a run, and record what comes back."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
+from functools import partial
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from digitize.batch.document import Intake
+from digitize.batch.executors import Executor
+from digitize.batch.ledger import Ledger
+from digitize.batch.orders import Contents, FileChangedError, PageOrder, PageResult, Stamp, job
+from digitize.batch.request import Request
+from digitize.batch.summary import Failure, Summary
+from digitize.errors import UnreadableError
+from digitize.ingest.folders import find_files
+from digitize.names import source_name
+from digitize.output.store import Results
+from digitize.output.tables import Origin, PageRow, failed_row
+from digitize.settings import parse_formats
+
+#: A file is taken to be whole once it has not changed for this many seconds.
+SETTLING = 1.0
+#: Seconds between writes of an unfinished document's rows.
+SAVE_EVERY = 3.0
+#: Jobs handed out for each worker, so that none waits for the coordinator.
+BACKLOG = 3
+
+
+class Coordinator:
+    def __init__(self, request: Request, executor: Executor, summary: Summary) -> None:
+        self._request, self._executor, self._summary = request, executor, summary
+        self._formats = parse_formats(request.formats)
+        self._settings = request.fingerprint()
+        self._root = source_name(
+            str(request.scans if request.scans.is_dir() else request.scans.parent)
+        )
+        self._ledger = Ledger(request.out, f"{self._settings} {request.keep_scans} {self._root}")
+        self._files: deque[tuple[Intake, float]] = deque()
+        self._pages: deque[tuple[Intake, int]] = deque()
+        self._unfinished: set[Intake] = set()
+        self._answers: SimpleQueue[Callable[[], None]] = SimpleQueue()
+        self._in_flight = self._files_found = self._files_opened = self._pages_found = 0
+
+    def steps(self) -> Generator[None, None, None]:
+        """Do the run, pausing often. Closing the iterator saves what is done."""
+        try:
+            yield from self._find()
+            next_save = time.monotonic() + SAVE_EVERY
+            while self._files or self._pages or self._in_flight:
+                self._hand_out()
+                try:
+                    answer = self._answers.get(timeout=0.1)
+                except Empty:
+                    pass
+                else:
+                    self._in_flight -= 1
+                    answer()
+                if time.monotonic() > next_save:
+                    self._save()
+                    next_save = time.monotonic() + SAVE_EVERY
+                yield
+        finally:
+            self._save()
+            self._ledger.close()
+
+    def _find(self) -> Iterator[None]:
+        request, summary = self._request, self._summary
+        for found in find_files(request.scans, request.out):
+            source = source_name(found.name)
+            results, stamp = Results(request.out, source), Stamp.of(found.path)
+            if found.ignored:
+                summary.ignored.append(source)
+            elif pages := self._pages_done(results, stamp):
+                summary.unchanged += pages
+            else:
+                origin = Origin(
+                    source,
+                    self._root,
+                    None,
+                    source_name(request.settings.model),
+                    self._settings,
+                )
+                age = max(0.0, time.time() - stamp.changed / 1e9)
+                self._files.append(
+                    (Intake(found.path, stamp, origin, results), time.monotonic() + SETTLING - age)
+                )
+                summary.expected = self._files_found = len(self._files)
+            yield
+
+    def _pages_done(self, results: Results, stamp: Stamp) -> int:
+        wanted = self._request.force or (self._formats and results.outdated_exports(self._formats))
+        return 0 if wanted else self._ledger.pages_done(results, stamp)
+
+    def _hand_out(self) -> None:
+        request = self._request
+        while self._in_flight < BACKLOG * self._executor.slots:
+            if self._pages:
+                intake, number = self._pages.popleft()
+                last = intake.rows.get(number)
+                order = PageOrder(
+                    intake.path,
+                    intake.stamp,
+                    number,
+                    intake.origin,
+                    request.settings,
+                    request.out,
+                    last.text if last else None,
+                )
+                self._submit(
+                    partial(self._page_read, intake, number), "batch.jobs:digitize_page", order
+                )
+            elif self._files and self._files[0][1] <= time.monotonic():
+                intake, _ = self._files.popleft()
+                keep_in = request.out if request.keep_scans else None
+                self._submit(
+                    partial(self._opened, intake),
+                    "batch.jobs:inspect",
+                    intake.path,
+                    intake.stamp,
+                    request.settings,
+                    keep_in,
+                )
+            else:
+                return
+
+    def _submit(self, then: Callable[[Future[Any]], None], name: str, *arguments: Any) -> None:
+        self._in_flight += 1
+        future = self._executor.submit(job, name, *arguments)
+        future.add_done_callback(lambda done: self._answers.put(partial(then, done)))
+
+    def _opened(self, intake: Intake, answer: Future[Contents]) -> None:
+        try:
+            contents = answer.result()
+        except UnreadableError as error:
+            contents = Contents(None, 0, str(error))
+        except FileChangedError:
+            self._put_off(intake)
+            self._expect(0)
+            return
+        if intake.reconcile(contents):
+            self._summary.replaced.append(intake.origin.source)
+        numbers = range(1, contents.pages + 1)
+        wanted = [n for n in numbers if self._request.force or not intake.is_current(n)]
+        self._summary.unchanged += len(numbers) - len(wanted)
+        self._expect(len(wanted) + bool(contents.error))
+        self._pages.extend((intake, number) for number in wanted)
+        intake.outstanding = len(wanted)
+        if contents.error:
+            self._record(intake, failed_row(intake.origin, None, contents.error))
+        self._unfinished.add(intake)
+        self._finish_if_done(intake)
+
+    def _page_read(self, intake: Intake, number: int, answer: Future[PageResult]) -> None:
+        try:
+            result = answer.result()
+        except UnreadableError as error:
+            self._record(intake, failed_row(intake.origin, number, str(error)))
+        except FileChangedError:
+            self._put_off(intake)
+        else:
+            self._record(intake, result.row)
+            if result.edit_set_aside:
+                self._summary.edits_set_aside.append(f"{intake.origin.source}, page {number}")
+        intake.outstanding -= 1
+        self._finish_if_done(intake)
+
+    def _record(self, intake: Intake, row: PageRow) -> None:
+        intake.add(row)
+        if row.status == "failed":
+            self._summary.failures.append(Failure(row.source, row.page, row.error or ""))
+        else:
+            setattr(self._summary, row.status, getattr(self._summary, row.status) + 1)
+
+    def _put_off(self, intake: Intake) -> None:
+        intake.flawless = False
+        if intake.origin.source not in self._summary.still_copying:
+            self._summary.still_copying.append(intake.origin.source)
+
+    def _expect(self, pages: int) -> None:
+        self._files_opened += 1
+        self._pages_found += pages
+        self._summary.expected = round(self._pages_found / self._files_opened * self._files_found)
+
+    def _finish_if_done(self, intake: Intake) -> None:
+        if not intake.outstanding:
+            intake.save()
+            self._unfinished.remove(intake)
+            # Exports from earlier runs are renewed too, so that none is left stale.
+            formats = intake.results.outdated_exports(self._formats)
+            if formats and any(row.status != "failed" for row in intake.rows.values()):
+                self._submit(
+                    partial(self._exported, intake),
+                    "export.exports:export_document",
+                    intake.results,
+                    formats,
+                )
+            else:
+                self._close(intake)
+
+    def _exported(self, intake: Intake, answer: Future[None]) -> None:
+        try:
+            answer.result()
+        except UnreadableError as error:
+            intake.flawless = False
+            self._summary.failures.append(
+                Failure(intake.origin.source, None, f"export failed: {error}")
+            )
+        self._close(intake)
+
+    def _close(self, intake: Intake) -> None:
+        if intake.flawless:
+            self._ledger.record(intake.results, intake.stamp, len(intake.rows))
+
+    def _save(self) -> None:
+        for intake in self._unfinished:
+            intake.save()
+        self._ledger.commit()

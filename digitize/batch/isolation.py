@@ -1,0 +1,124 @@
+"""Run a function in a process that can be killed. Each calling thread keeps one of its own.
+
+Nothing heavy is imported here, since a worker must limit its threads before NumPy loads.
+"""
+
+import atexit
+import ctypes
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
+from typing import Any, TypeVar
+
+import pebble
+from loky.backend import get_context
+
+from digitize.errors import DigitizeError, UnreadableError
+
+Result = TypeVar("Result")
+#: Seconds for a new worker to load its libraries, which do not count against a page.
+START_LIMIT = 300
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._pools: dict[int, pebble.ProcessPool] = {}
+        self._guard = threading.Lock()
+        self._closed = False
+
+    def call(self, limit: float, function: Callable[..., Result], *arguments: Any) -> Result:
+        """What the function returns. A hang or a crash raises UnreadableError."""
+        try:
+            return self._pool().schedule(function, arguments, timeout=limit).result()
+        except TimeoutError:
+            cause = f"it took longer than the time limit of {limit:g} s"
+        except (pebble.ProcessExpired, BrokenProcessPool) as error:
+            killed = getattr(error, "exitcode", None) == -signal.SIGKILL
+            cause = (
+                "its worker was killed, probably for lack of memory"
+                if killed
+                else "its worker crashed"
+            )
+        with self._guard:
+            broken = self._pools.pop(threading.get_ident(), None)
+        if broken:
+            _stop([broken])
+        raise UnreadableError(cause)
+
+    def close(self) -> None:
+        with self._guard:
+            self._closed = True
+            pools, self._pools = list(self._pools.values()), {}
+        _stop(pools)
+
+    def _pool(self) -> pebble.ProcessPool:
+        with self._guard:
+            if self._closed:
+                raise DigitizeError("the run was stopped")
+            if pool := self._pools.get(threading.get_ident()):
+                return pool
+            # Unlike spawn, loky's start does not run the user's main script again.
+            pool = pebble.ProcessPool(1, 0, _start_worker, (os.getpid(),), get_context("loky"))
+            self._pools[threading.get_ident()] = pool
+            started = pool.schedule(os.getpid)
+        try:
+            started.result(START_LIMIT)
+        except (pebble.ProcessExpired, BrokenProcessPool, TimeoutError) as error:
+            raise DigitizeError(f"a worker process could not start: {error}") from error
+        return pool
+
+
+_on_this_dask_worker = Workers()
+atexit.register(_on_this_dask_worker.close)
+
+
+def call_on_cluster(limit: float, function: Callable[..., Result], *arguments: Any) -> Result:
+    # Dask's workers are daemons, which may not have children; ours end with their parent.
+    multiprocessing.current_process().daemon = False
+    return _on_this_dask_worker.call(limit, function, *arguments)
+
+
+def _stop(pools: list[pebble.ProcessPool]) -> None:
+    stoppers = [threading.Thread(target=_stop_one, args=(pool,)) for pool in pools]
+    for stopper in stoppers:
+        stopper.start()
+    for stopper in stoppers:
+        stopper.join()
+
+
+def _stop_one(pool: pebble.ProcessPool) -> None:
+    pool.stop()
+    pool.join()
+
+
+def use_one_thread() -> None:
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ[name] = "1"
+
+
+def _start_worker(parent: int) -> None:
+    # pebble's own handler cannot run while native code hangs.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
+    use_one_thread()
+    keep_freed_memory()
+    import digitize.batch.jobs  # noqa: F401
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each page's arrays back to the system, and fault them in again."""
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
+        mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+
+
+def _end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.1)
+    os._exit(1)
