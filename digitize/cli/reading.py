@@ -1,0 +1,93 @@
+"""Commands that answer at once, with no Prefect and no output folder."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from digitize.cli import options
+from digitize.cli.terminal import complain, page_name, plain
+from digitize.errors import DigitizeError, PagesFailedError, UnreadableError
+from digitize.page import Page
+from digitize.settings import DEFAULT_RECOGNIZERS, Settings
+
+commands = typer.Typer()
+CLASSIFIED_AT_ONCE = 256
+
+
+@commands.command()
+def read(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE...", help="Images or PDFs.", readable=False)
+    ],
+    recognizer: options.Recognizer = None,
+    layout: options.Layouts = Settings.layout,
+    only: options.Only = "",
+    pdf_renderer: options.Renderer = Settings.pdf_renderer,
+    overlay: Annotated[
+        Path | None,
+        typer.Option(metavar="PICTURE", help="Draw regions, reading order, lines and boxes here."),
+    ] = None,
+) -> None:
+    """Print the text of each page, with a form feed between pages."""
+    from digitize.api import read as read_file
+
+    failed, count = False, 0
+    for file in files:
+        for page in read_file(
+            file, recognizer=recognizer, layout=layout, only=only, pdf_renderer=pdf_renderer
+        ):
+            count += 1
+            print("\f" * (count > 1) + page.text, end="", flush=True)
+            failed |= page.status == "failed"
+            if page.status in ("failed", "no_text"):
+                complain(
+                    f"{page_name(page.source, page.number)}: {page.error or 'no text was found'}"
+                )
+            if overlay and page.status != "failed":
+                target = overlay if count == 1 else overlay.with_stem(f"{overlay.stem}-{count}")
+                _save_overlay(page, target, files)
+    raise typer.Exit(PagesFailedError.exit_status if failed else 0)
+
+
+@commands.command()
+def classify(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Images, or folders of them.", readable=False),
+    ],
+    recognizer: options.Recognizer = DEFAULT_RECOGNIZERS["boxes"],
+    only: options.Only = "",
+) -> None:
+    """Name the one character in each image: path, text, confidence and angle."""
+    from digitize.characters.identify import identify
+    from digitize.engine import Engine
+    from digitize.ingest.documents import load_scan
+    from digitize.ingest.folders import find_files
+
+    model, failed = Engine(Settings(recognizer)).recognizer, False
+    files = (found.path for path in paths for found in find_files(path) if not found.ignored)
+    while batch := list(islice(files, CLASSIFIED_AT_ONCE)):
+        images = []
+        for file in batch:
+            try:
+                images.append((file, load_scan(file).pixels))
+            except UnreadableError as error:
+                failed = True
+                complain(f"{file}: {error}")
+        for (file, _), one in zip(
+            images, identify([image for _, image in images], model, only), strict=True
+        ):
+            figures = f"{one.confidence:.3f}", f"{round(one.angle, 1) % 360:.1f}"
+            print(plain(file), plain(one.text), *figures, sep="\t")
+    raise typer.Exit(PagesFailedError.exit_status if failed else 0)
+
+
+def _save_overlay(page: Page, target: Path, inputs: list[Path]) -> None:
+    if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
+        raise DigitizeError(f"the overlay would overwrite {target}, which is being read")
+    try:
+        page.overlay().save(target)
+    except ValueError as error:
+        raise DigitizeError(f"cannot write {target}: {error}") from error

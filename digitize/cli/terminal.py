@@ -1,0 +1,28 @@
+"""Printing. File names and recognised text are shown as text, never as markup or control codes."""
+
+import re
+import sys
+from collections.abc import Sequence
+
+MOST_LISTED = 10
+
+
+def plain(text: object) -> str:
+    return re.sub(r"[\0-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))
+
+
+def complain(message: object) -> None:
+    print(plain(message), file=sys.stderr)
+
+
+def print_list(heading: str, items: Sequence[str], most: int = MOST_LISTED) -> None:
+    if items:
+        print(f"{heading} ({len(items)}):")
+        for item in items[:most]:
+            print(f"  {plain(item)}")
+        if len(items) > most:
+            print(f"  and {len(items) - most} more")
+
+
+def page_name(source: str, page: int | None) -> str:
+    return source if page is None else f"{source}, page {page}"

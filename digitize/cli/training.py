@@ -1,0 +1,117 @@
+"""Commands that make and measure recognizers."""
+
+import json
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from digitize.cli import options
+from digitize.cli.terminal import complain, plain
+from digitize.errors import DigitizeError, PagesFailedError, UnreadableError
+from digitize.settings import DEFAULT_RECOGNIZERS, Settings
+
+commands = typer.Typer()
+Labelled = Annotated[
+    Path,
+    typer.Argument(metavar="DIR", help="Scans with NAME.gt.txt beside them, or a corrected OUT."),
+]
+
+
+Target = Annotated[Path, typer.Argument(metavar="MODEL", help="The model file to write.")]
+
+
+@commands.command()
+def evaluate(
+    folder: Labelled,
+    recognizer: options.Recognizer = None,
+    layout: options.Layouts = Settings.layout,
+    confusions: Annotated[int, typer.Option(min=0, help="How many of the commonest to list.")] = 10,
+) -> None:
+    """Measure character and word error rates against ground truth."""
+    from digitize.engine import Engine
+    from digitize.evaluation import Score
+    from digitize.ingest.documents import open_document
+    from digitize.truth import labelled_in
+
+    score, files, failed = Score(), labelled_in(folder), False
+    engine = Engine(Settings(recognizer, layout))
+    for labelled in files:
+        pages = []
+        try:
+            with closing(open_document(labelled.path)) as document:
+                for index in labelled.indices(len(document)):
+                    pages.append(engine.read(document.scan(index), "", index + 1))
+        except UnreadableError as error:  # What was not read counts as wrong.
+            failed = True
+            complain(f"{labelled.path}: {error}")
+        for pair in labelled.pairs(pages):
+            score.add(*pair)
+    print(f"{len(files)} files, CER {score.cer:.2f}%, WER {score.wer:.2f}%")
+    for (truth, text), count in score.confusions.most_common(confusions):
+        print(plain(f'{count:6}  "{truth}" read as "{text}"'))
+    raise typer.Exit(PagesFailedError.exit_status if failed else 0)
+
+
+@commands.command()
+def adapt(folder: Labelled, model: Target, recognizer: options.Recognizer = None) -> None:
+    """Tune the line model to one book, from a few pages of its ground truth."""
+    with _train_extra():
+        from digitize.training.adapt import adapt as tune
+
+    outcome = tune(folder, _writable(model), recognizer or DEFAULT_RECOGNIZERS["page"])
+    print(f"Learnt from {outcome.learnt_from} lines. On {outcome.held_back} that were held back:")
+    print(f"CER {outcome.before:.2f}% before, {outcome.after:.2f}% after.")
+    if outcome.after < outcome.before:
+        print(plain(f"Use it with --recognizer {model}"))
+    else:
+        print("It did not help. Keep the recognizer you had, or add pages and check their truth.")
+
+
+@commands.command()
+def train(
+    method: Annotated[str, typer.Argument(metavar="METHOD", help="Such as hog-svm or eigenspace.")],
+    data: Annotated[
+        Path,
+        typer.Argument(metavar="DATA", help="A folder for each class, a Parquet file, or fonts."),
+    ],
+    model: Target,
+    only: options.Only = "",
+    parameters: Annotated[
+        str, typer.Option(metavar="JSON", help="""Such as '{"cell": 8}'.""")
+    ] = "{}",
+) -> None:
+    """Train a character classifier, and measure it on images that it held back."""
+    from digitize.training.characters import train_classifier
+
+    try:
+        chosen = dict(json.loads(parameters))
+    except (ValueError, TypeError) as error:
+        raise DigitizeError(f"--parameters is not a JSON object: {error}") from error
+    with _train_extra():
+        outcome = train_classifier(method, data, _writable(model), only, chosen)
+    print(
+        f"{outcome.classes} classes; {outcome.accuracy:.2%} right of {outcome.held_back} held back."
+    )
+    print(plain(f"Wrote {model} and {outcome.picture}"))
+
+
+def _writable(model: Path) -> Path:
+    """A slip in the order of the arguments must not cost somebody their data."""
+    from digitize.modelfile import ModelFile
+
+    if model.exists():
+        ModelFile(model)
+    return model
+
+
+@contextmanager
+def _train_extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise DigitizeError(
+            f"this needs the `train` extra, for {error.name}: pip install '.[train]'"
+        ) from error
