@@ -1,0 +1,64 @@
+"""The error ratio and the speed ratio, beside Tesseract."""
+
+from pathlib import Path
+from statistics import geometric_mean
+
+from measure import (
+    DIGITIZE,
+    copy_distinctly,
+    cost_of,
+    dev_pages,
+    heading,
+    row,
+    scans_in,
+    tesseract,
+    truth_of,
+)
+
+import digitize
+from digitize.evaluation import Score
+
+COPIES = 24
+
+
+def errors(data: Path, _scratch: Path) -> None:
+    """Tesseract gets the best of its sensible models and page modes for each set."""
+    heading("Set", "CER %", "WER %", "Tesseract's CER %", "Tesseract's WER %", "Ratio")
+    ratios = []
+    for folder in sorted((data / "printed" / "dev").iterdir()):
+        scans = scans_in(folder)
+        truths = list(map(truth_of, scans))
+        ours = Score.of(
+            zip(truths, (next(digitize.read(scan)).text for scan in scans), strict=True)
+        )
+        modes = (7, 13) if folder.name.endswith(("_words", "_lines")) else (3, 6)
+        tries = (
+            tesseract(scans, model, mode)[0]
+            for model in (folder.name[:3], "Devanagari")
+            for mode in modes
+        )
+        peer = min(
+            (Score.of(zip(truths, texts, strict=True)) for texts in tries),
+            key=lambda score: score.cer,
+        )
+        ratios.append(ours.cer / peer.cer)
+        row(f"`{folder.name}`", ours.cer, ours.wer, peer.cer, peer.wer, ratios[-1])
+    print(f"\nError ratio: {geometric_mean(ratios):.3f}")
+
+
+def speed(data: Path, scratch: Path) -> None:
+    scans = copy_distinctly(dev_pages(data), COPIES, scratch / "scans")
+    files = scans_in(scans)
+    ours, peer = (
+        cost_of(DIGITIZE, "run", scans, scratch / "out", "--workers", 1),
+        tesseract(files)[1],
+    )
+    heading(f"{len(files)} pages", "CPU s", "CPU ms a page", "Peak MB")
+    row(
+        "`digitize run`",
+        ours.cpu,
+        1000 * ours.cpu / len(files),
+        f"{ours.child_memory:.0f} a worker, {ours.memory:.0f} the coordinator",
+    )
+    row("Tesseract", peer.cpu, 1000 * peer.cpu / len(files), round(peer.memory))
+    print(f"\nSpeed ratio: {peer.cpu / ours.cpu:.1f}")

@@ -1,0 +1,153 @@
+"""Real processes that hang, crash, are killed, or run out of disk."""
+
+import os
+import random
+import resource
+import signal
+import subprocess
+import time
+
+import psutil
+import pyarrow.parquet as pq
+import pytest
+from helpers import (
+    ROOT,
+    cli,
+    eventually,
+    free_port,
+    results,
+    rows,
+    run,
+    save_pages,
+    session_of,
+    started,
+)
+
+from digitize.batch.request import Request
+from digitize.batch.run import Run
+
+#: Set DIGITIZE_KILLS=50 for the full trial.
+KILLS = int(os.environ.get("DIGITIZE_KILLS", "3"))
+PAGES = 40
+
+
+@pytest.fixture(scope="module")
+def book(tmp_path_factory, notice, slips):
+    """A folder that takes a few seconds to read, and the results of a clean run."""
+    folder = tmp_path_factory.mktemp("book")
+    (folder / "scans").mkdir()
+    save_pages(
+        folder / "scans/book.tif",
+        [notice.crop((0, n, 1240, 900)) for n in range(PAGES - len(slips))],
+    )
+    for n, (image, _) in enumerate(slips):
+        image.save(folder / f"scans/slip{n}.png")
+    assert run(folder / "scans", folder / "out").ok == PAGES
+    return folder / "scans", results(folder / "out")
+
+
+def pages_written(out):
+    return len(list(out.glob("text/*/*.txt")))
+
+
+@pytest.mark.parametrize(
+    ("harm", "cause"),
+    [(signal.SIGKILL, "memory"), (signal.SIGSEGV, "crashed"), (signal.SIGSTOP, "time limit")],
+)
+def test_a_worker_that_dies_or_hangs_costs_one_page(book, out, harm, cause):
+    scans, clean = book
+    with Run(Request(scans, out, workers=1, time_limit=4)) as job:
+        eventually(lambda: pages_written(out) > 8)
+        time.sleep(0.01)
+        (worker,) = [
+            p for p in psutil.Process().children() if "popen_loky" in " ".join(p.cmdline())
+        ]
+        worker.send_signal(harm)
+        job.wait()
+    (failure,) = job.summary.failures
+    assert cause in failure.error
+    assert [row["status"] for row in rows(out)].count("ok") == PAGES - 1
+    assert (run(scans, out).ok, results(out)) == (1, clean)
+
+
+@pytest.mark.parametrize("seed", range(KILLS))
+def test_a_killed_run_tears_nothing_and_resumes(book, out, seed):
+    scans, clean = book
+    rng = random.Random(seed)
+    wanted = rng.randrange(PAGES)
+    with started("digitize", "run", scans, out, "--workers", 2) as process:
+        eventually(lambda: (out / "state").exists() and pages_written(out) >= wanted)
+        time.sleep(rng.random() * 0.1)
+        os.killpg(process.pid, signal.SIGKILL) if seed % 2 else process.kill()
+        eventually(lambda: not session_of(process), 10)
+    for path in out.glob("*/*/*.parquet"):
+        assert pq.read_table(path).num_rows
+    for path in out.glob("text/*/*.txt"):
+        assert path.read_bytes() == clean[1][path.relative_to(out)]
+    assert not run(scans, out).failures
+    assert results(out) == clean
+    assert not (out / "replaced").exists()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_keeps_its_pages_and_leaves_no_process(book, out, stop):
+    scans, _ = book
+    with started("digitize", "run", scans, out, "--workers", 1, stderr=subprocess.PIPE) as process:
+        eventually(lambda: pages_written(out) > 3)
+        process.send_signal(stop)
+        assert process.wait(30) == 130
+        eventually(lambda: not session_of(process), 10)
+        assert "Traceback" not in process.stderr.read()
+    assert 0 < len(rows(out)) < PAGES
+    assert "interrupted" in cli("status", out).stdout
+
+
+def test_a_second_run_is_refused_by_name(book, out):
+    with Run(Request(book[0], out, workers=1)):
+        refusal = cli("run", book[0], out, status=2).stderr
+    assert f"{out} (process {os.getpid()}" in refusal
+
+
+def test_a_full_disk_stops_the_run_with_the_cause(book, out):
+    code = (
+        "import sys; from pathlib import Path; from helpers import run; "
+        "run(*map(Path, sys.argv[1:]), keep_scans=True)"
+    )
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
+
+    with started(
+        "python",
+        "-c",
+        code,
+        book[0],
+        out,
+        preexec_fn=limit_files,
+        stderr=subprocess.PIPE,
+        cwd=ROOT / "tests",
+    ) as process:
+        assert f"cannot write to {out}: File too large" in process.stderr.read()
+    assert not list(out.rglob("*.tmp"))
+
+
+def test_a_dask_cluster_that_loses_a_worker_gives_the_same_results(book, out, tmp_path):
+    scans, clean = book
+    address = f"tcp://127.0.0.1:{(port := free_port())}"
+    quiet = {"stderr": subprocess.DEVNULL, "cwd": tmp_path}
+    local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+    with (
+        started("dask", "scheduler", "--port", port, *local, **quiet),
+        started("dask", "worker", address, "--nthreads", 1, *local, **quiet) as doomed,
+        started("dask", "worker", address, "--nthreads", 1, *local, **quiet),
+    ):
+        from distributed import Client
+
+        with Client(address, timeout=90) as client:
+            client.wait_for_workers(2, 90)
+        with Run(Request(scans, out, dask=address)) as job:
+            eventually(lambda: pages_written(out) > 10)
+            os.killpg(doomed.pid, signal.SIGKILL)
+            job.wait()
+    pages, files = results(out)
+    assert (pages, {path: data for path, data in files.items() if path.suffix != ".tmp"}) == clean
