@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from digitize.batch.isolation import keep_freed_memory, use_one_thread
+from digitize.process import tune_memory, use_one_thread
 
 PARTS = {
     "headline": ("errors", "speed"),
@@ -22,7 +22,7 @@ MODULES = {part: module for module, parts in PARTS.items() for part in parts}
 if len(sys.argv) < 2 or set(sys.argv[2:]) - set(MODULES):
     sys.exit(f"{__doc__}\nParts: {' '.join(MODULES)}")
 use_one_thread()
-keep_freed_memory()
+tune_memory()
 for part in sys.argv[2:] or PARTS["headline"]:
     with tempfile.TemporaryDirectory() as scratch:
         pkgutil.resolve_name(f"{MODULES[part]}:{part}")(Path(sys.argv[1]).absolute(), Path(scratch))

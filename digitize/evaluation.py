@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 
 from digitize import script
 
-_ONE_KIND = str.maketrans("‘’“”–—", "''\"\"--")
+_ONE_KIND = {ord(mark): group[0] for group in script.ALIKE_MARKS for mark in group}
 _SPACED_FREELY = re.compile(rf"\s*([{script.DANDA}{script.DOUBLE_DANDA},;:!?()\[\]'\"=+.-])\s*")
 
 

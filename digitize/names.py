@@ -20,7 +20,7 @@ def source_name(name: str) -> str:
 def file_name(source: str) -> str:
     """The inverse of `source_name`."""
     escaped = re.compile(rb"\\x([89a-f][0-9a-f]|5c)")
-    return os.fsdecode(escaped.sub(lambda match: bytes([int(match[1], 16)]), source.encode()))
+    return os.fsdecode(escaped.sub(lambda match: bytes([int(match[1], 16)]), os.fsencode(source)))
 
 
 def stored_path(source: str) -> PurePosixPath:

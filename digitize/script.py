@@ -28,9 +28,14 @@ MATRAS = "ािीुूृॄॢॣेैोौॅॉॆॊ"
 NASALS = "ंँ"
 ACCENTS = "॒॑"
 DIGITS = _span(0x966, 0x96F)
+#: The letters that older presses drew quite differently.
+REDRAWN = "अआओऔझणशलखछ"
 #: What a form's box may hold, beside digits: the vowels and consonants as they are taught.
 PRIMER = (*"अआइईउऊऋएऐओऔ", "अं", "अः", *CONSONANTS, "क्ष", "त्र", "ज्ञ")
 PUNCTUATION = ".,;:!?'\"‘’“”()[]{}-–—/\\+=*×÷%&@#<>_°$₹"
+
+#: Quotes and dashes that are typed, and printed, too loosely to tell apart.
+ALIKE_MARKS = ("'‘’", '"“”', "-–—")
 
 _DRAWN_AS = {
     "आ": "अा", "ओ": "अो", "औ": "अौ", "ऑ": "अॉ", "ॲ": "अॅ", "ऒ": "अॊ",

@@ -18,6 +18,7 @@ from digitize.batch.request import Request
 from digitize.batch.run import Run
 from digitize.batch.summary import Summary
 from digitize.errors import PagesFailedError
+from digitize.names import file_name, source_name
 from digitize.settings import PAGE_TIME_LIMIT, Layout, PdfRenderer, Settings
 
 #: Seconds between updates of the progress shown in Prefect.
@@ -42,6 +43,7 @@ def digitize_folder(
 ) -> Summary:
     """Read every page under `scans` into `out`. The run fails, at its end, if any page did."""
     settings = Settings(recognizer, layout, only, pdf_renderer)
+    scans, out = (Path(file_name(str(path))) for path in (scans, out))
     request = Request(scans, out, settings, workers, dask, force, keep_scans, time_limit, formats)
     started = Run.handed_over.get()
     with nullcontext(started) if started else Run(request) as run:
@@ -55,7 +57,8 @@ def digitize_folder(
 def parameters_of(request: Request) -> dict[str, Any]:
     parameters = vars(request) | vars(request.settings)
     del parameters["settings"]
-    return parameters
+    # Parameters travel as JSON, which cannot hold a name that is not UTF-8.
+    return parameters | {name: source_name(str(parameters[name])) for name in ("scans", "out")}
 
 
 @task(name="read pages", cache_policy=NO_CACHE)

@@ -135,6 +135,15 @@ def test_names_stay_text_in_xml(scans, out, slips):
         )
 
 
+def test_an_export_that_was_cut_off_is_done_again(examples_read):
+    words = examples_read / "words/booklet.pdf/0002.parquet"
+    words.rename(words.with_suffix(".away"))
+    cli("export", examples_read, "--formats", "alto", status=1)
+    words.with_suffix(".away").rename(words)
+    cli("export", examples_read, "--formats", "alto")
+    assert len(list((examples_read / "alto/booklet.pdf").iterdir())) == 3
+
+
 def test_a_missing_scan_is_named_and_costs_only_its_pdf(examples_read, scans):
     (scans / "notice.png").unlink()
     assert "notice.png is gone" in cli("export", examples_read, status=1).stderr

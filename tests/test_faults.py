@@ -25,6 +25,7 @@ from helpers import (
 
 from digitize.batch.request import Request
 from digitize.batch.run import Run
+from digitize.errors import DigitizeError
 
 #: Set DIGITIZE_KILLS=50 for the full trial.
 KILLS = int(os.environ.get("DIGITIZE_KILLS", "3"))
@@ -129,6 +130,16 @@ def test_a_full_disk_stops_the_run_with_the_cause(book, out):
     ) as process:
         assert f"cannot write to {out}: File too large" in process.stderr.read()
     assert not list(out.rglob("*.tmp"))
+
+
+def test_a_cluster_with_no_workers_ends_the_run(book, out):
+    from distributed import LocalCluster
+
+    with (
+        LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as cluster,
+        pytest.raises(DigitizeError, match="no workers"),
+    ):
+        run(book[0], out, dask=cluster.scheduler_address, time_limit=1)
 
 
 def test_a_dask_cluster_that_loses_a_worker_gives_the_same_results(book, out, tmp_path):

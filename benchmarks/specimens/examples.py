@@ -46,7 +46,7 @@ def set_page(
 def main() -> None:
     lohit, sans, serif = FONTS
     notice, lines = set_page(serif, "नगर पुस्तकालय", prose.HINDI, 12, fees=True)
-    notice.point(lambda tone: min(tone // 16 * 17, 221)).save(FOLDER / "notice.png", dpi=(150, 150))
+    notice.point(lambda tone: min(tone // 16 * 19, 247)).save(FOLDER / "notice.png", dpi=(150, 150))
     (FOLDER / "notice.gt.txt").write_text("\n".join(lines) + "\n", "utf-8")
     pages = [
         set_page(lohit, "गावातील वाचनालय", prose.MARATHI, 21),

@@ -1,6 +1,5 @@
 """An output folder as a DuckDB database, with the views pages, lines, words and chars."""
 
-import glob
 import os
 import re
 import tempfile
@@ -42,7 +41,11 @@ def connect(out: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
     out = out.absolute()
     with tempfile.TemporaryDirectory() as scratch:
         writable = os.access(out / STATE, os.W_OK)
-        cache = out / STATE / "compact" if writable else Path(scratch)
+        # DuckDB reads paths as UTF-8 patterns, so it is given a link with a plain name.
+        cache = Path(scratch, "compact")
+        if writable:
+            (out / STATE / "compact").mkdir(exist_ok=True)
+            cache.symlink_to(out / STATE / "compact")
         # DuckDB would otherwise download an extension that a query happens to need.
         settings = {"autoinstall_known_extensions": False, "temp_directory": scratch}
         with duckdb.connect(config=settings) as db:  # type: ignore[arg-type]
@@ -58,5 +61,5 @@ def connect(out: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
 
 
 def _add_view(db: duckdb.DuckDBPyConnection, out: Path, tree: str, cache: Path) -> None:
-    files = [glob.escape(str(path)) for path in compacted(out, tree, cache)]
+    files = [str(path) for path in compacted(out, tree, cache)]
     db.read_parquet(files, hive_partitioning=False).create_view(tree)

@@ -95,9 +95,11 @@ def words_of(phrases: Iterable[Phrase]) -> list[ReadWord]:
 
 
 def _continues(row: list[Phrase], piece: list[Phrase]) -> bool:
-    gap, a, b = min(
-        ((max(a.left - b.right, b.left - a.right), a, b) for a in row for b in piece),
-        key=lambda pair: pair[0],
-    )
+    """Whether the piece is level with the phrase of the row that is nearest to it."""
+    first, last = piece[0], piece[-1]
+    a = min(row, key=lambda phrase: max(phrase.left - last.right, first.left - phrase.right))
+    b = first if a.left < first.left else last
     core = (a.core + b.core) / 2
-    return not (a.table or b.table) and gap > -core and abs(a.middle - b.middle) < SAME_ROW * core
+    if a.table or b.table or abs(a.middle - b.middle) >= SAME_ROW * core:
+        return False
+    return all(max(a.left - b.right, b.left - a.right) > -core for b in piece)

@@ -4,7 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, Protocol
@@ -19,6 +19,8 @@ from digitize.errors import DigitizeError, UnreadableError
 WORKER_MEMORY, COORDINATOR_MEMORY = 500 * 2**20, 600 * 2**20
 #: Seconds for work on a whole document, such as an export.
 DOCUMENT_TIME_LIMIT = 3600.0
+#: Seconds between counts of a cluster's workers.
+WATCH_EVERY = 2.0
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -76,7 +78,8 @@ class DaskExecutor:
             raise DigitizeError("--dask needs the `dask` extra: pip install '.[dask]'") from error
         except (OSError, ValueError) as error:
             raise DigitizeError(f"no Dask scheduler answers at {address}: {error}") from error
-        self._limit, self._pending = limit, set[Any]()
+        self._limit, self._pending, self._closed = limit, set[Any](), threading.Event()
+        threading.Thread(target=self._watch, daemon=True).start()
         self.slots = max(1, sum(self._client.nthreads().values()))
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
@@ -91,7 +94,9 @@ class DaskExecutor:
                 future.set_exception(UnreadableError("every Dask worker that tried it died"))
             except BaseException as error:
                 lost = remote.status in ("cancelled", "lost")
-                future.set_exception(DigitizeError("the Dask cluster was lost") if lost else error)
+                future.set_exception(
+                    DigitizeError("the Dask cluster was lost, or has no workers") if lost else error
+                )
             self._pending.discard(remote)
 
         remote = self._client.submit(call_on_cluster, self._limit, function, *arguments, pure=False)
@@ -100,7 +105,18 @@ class DaskExecutor:
         return future
 
     def close(self) -> None:
+        self._closed.set()
         self._client.close(timeout=1)
+
+    def _watch(self) -> None:
+        """Dask would wait for ever for a worker to join; a night's run must end and say so."""
+        idle = 0.0
+        with suppress(Exception):  # A scheduler that has gone cancels the jobs by itself.
+            while not self._closed.wait(WATCH_EVERY):
+                threads = sum(self._client.nthreads().values())
+                self.slots, idle = max(1, threads), 0 if threads else idle + WATCH_EVERY
+                if idle > self._limit:
+                    self._client.cancel(list(self._pending))
 
 
 def each_in_workers(

@@ -4,11 +4,9 @@ Nothing heavy is imported here, since a worker must limit its threads before Num
 """
 
 import atexit
-import ctypes
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -19,11 +17,11 @@ import pebble
 from loky.backend import get_context
 
 from digitize.errors import DigitizeError, UnreadableError
+from digitize.process import tune_memory, use_one_thread
 
 Result = TypeVar("Result")
 #: Seconds for a new worker to load its libraries, which do not count against a page.
 START_LIMIT = 300
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
 
 class Workers:
@@ -97,25 +95,13 @@ def _stop_one(pool: pebble.ProcessPool) -> None:
     pool.join()
 
 
-def use_one_thread() -> None:
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ[name] = "1"
-
-
 def _start_worker(parent: int) -> None:
     # pebble's own handler cannot run while native code hangs.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     use_one_thread()
-    keep_freed_memory()
+    tune_memory()
     import digitize.batch.jobs  # noqa: F401
-
-
-def keep_freed_memory() -> None:
-    """glibc would hand each page's arrays back to the system, and fault them in again."""
-    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
-        mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
-        mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
 
 
 def _end_with(parent: int) -> None:

@@ -60,8 +60,8 @@ class GlyphClassifier(ClassifierMixin, BaseEstimator):
 
 def principal_axes(rows: Array, count: int) -> tuple[Array, Array]:
     """The mean, and at most this many leading axes as columns."""
-    solver = "covariance_eigh" if len(rows) > rows.shape[1] else "full"
-    pca = PCA(min(count, *rows.shape), svd_solver=solver).fit(rows)
+    solver = "covariance_eigh" if rows.shape[1] < min(len(rows), 2000) else "auto"
+    pca = PCA(min(count, *rows.shape), svd_solver=solver, random_state=0).fit(rows)
     return pca.mean_, pca.components_.T
 
 

@@ -9,6 +9,7 @@ import typer
 from digitize.cli import reading, results, running, training
 from digitize.cli.terminal import complain
 from digitize.errors import DigitizeError
+from digitize.process import tune_memory
 
 app = typer.Typer(
     help="Read scans of printed Hindi, Marathi, Sanskrit and Nepali into text and Parquet.",
@@ -25,6 +26,7 @@ def main() -> None:
     # Recognised text is UTF-8 whatever the locale, and file names need not be.
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    tune_memory()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app()

@@ -10,6 +10,7 @@ from digitize.cli import options
 from digitize.cli.terminal import complain, page_name, plain
 from digitize.errors import DigitizeError, PagesFailedError, UnreadableError
 from digitize.page import Page
+from digitize.process import use_one_thread
 from digitize.settings import DEFAULT_RECOGNIZERS, Settings
 
 commands = typer.Typer()
@@ -31,6 +32,7 @@ def read(
     ] = None,
 ) -> None:
     """Print the text of each page, with a form feed between pages."""
+    use_one_thread()
     from digitize.api import read as read_file
 
     failed, count = False, 0
@@ -61,6 +63,7 @@ def classify(
     only: options.Only = "",
 ) -> None:
     """Name the one character in each image: path, text, confidence and angle."""
+    use_one_thread()
     from digitize.characters.identify import identify
     from digitize.engine import Engine
     from digitize.ingest.documents import load_scan

@@ -113,7 +113,7 @@ def export(
     from digitize.export.everything import export_all
 
     count, problems = export_all(out, parse_formats(formats), workers)
-    print(f"Documents exported: {count}")
+    print(f"Documents whose exports were new or out of date: {count}")
     _finish(problems)
 
 

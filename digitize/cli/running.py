@@ -11,6 +11,7 @@ import typer
 from digitize.cli import options
 from digitize.cli.terminal import page_name, print_list
 from digitize.errors import PagesFailedError
+from digitize.process import use_one_thread
 from digitize.settings import PAGE_TIME_LIMIT, Settings
 
 if TYPE_CHECKING:
@@ -95,8 +96,6 @@ def print_summary(summary: "Summary") -> None:
 
 
 def _quieten_libraries() -> None:
-    from digitize.batch.isolation import use_one_thread
-
     use_one_thread()
     # Logs still reach Prefect's UI; only its copy on the terminal is turned off.
     os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")

@@ -1,11 +1,13 @@
 """Write a document's exports from its stored results, without reading its pages again."""
 
+from collections import deque
 from collections.abc import Collection, Iterator
 
 from digitize.atomic import write_bytes
 from digitize.export.markup import alto, hocr
 from digitize.output.originals import find_original
-from digitize.output.store import Results
+from digitize.output.store import UNFINISHED, Results
+from digitize.output.tables import PageRow
 from digitize.page import Page
 
 _BY_PAGE = {"hocr": (hocr, "hocr"), "alto": (alto, "xml")}
@@ -17,26 +19,28 @@ def export_document(results: Results, formats: Collection[str]) -> None:
         return
     if "txt" in formats:
         write_bytes(results.whole("txt"), "\f".join(row.text or "" for row in rows).encode())
-
-    def pages() -> Iterator[Page]:
-        """Each is loaded once, and written as XML on its way to the PDF."""
-        for row in rows:
-            if row.status != "failed":
-                page = results.page(row)
-                for kind in _BY_PAGE.keys() & set(formats):
-                    write, ending = _BY_PAGE[kind]
-                    write_bytes(
-                        results.folder(kind) / f"{row.page:04}.{ending}", write(page, row).encode()
-                    )
-                yield page
-
-    stream = pages()
+    by_page = [kind for kind in _BY_PAGE if kind in formats]
+    pages = _writing_each(results, rows, by_page)
     try:
         if "pdf" in formats:
             from digitize.export.pdf import write_searchable
 
-            write_searchable(find_original(results.out, rows[0]), stream, results.whole("pdf"))
+            write_searchable(find_original(results.out, rows[0]), pages, results.whole("pdf"))
     finally:
-        if _BY_PAGE.keys() & set(formats):
-            for _ in stream:
-                pass
+        if by_page:  # These need no scan, so they are written even if the PDF was not.
+            deque(pages, maxlen=0)
+
+
+def _writing_each(results: Results, rows: list[PageRow], kinds: list[str]) -> Iterator[Page]:
+    """Load each page once, and write it as XML on its way to the PDF."""
+    for kind in kinds:
+        results.folder(kind).mkdir(parents=True, exist_ok=True)
+        (results.folder(kind) / UNFINISHED).touch()
+    for row in (row for row in rows if row.status != "failed"):
+        page = results.page(row)
+        for kind in kinds:
+            write, ending = _BY_PAGE[kind]
+            write_bytes(results.folder(kind) / f"{row.page:04}.{ending}", write(page, row).encode())
+        yield page
+    for kind in kinds:
+        (results.folder(kind) / UNFINISHED).unlink()

@@ -20,6 +20,8 @@ from digitize.page import Page
 from digitize.settings import FORMATS
 
 PAGES_FILE = "pages.parquet"
+#: Marks a folder of exports until all its pages are written.
+UNFINISHED = ".unfinished"
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,9 @@ class Results:
         """The formats that are older than the rows, or are wanted and missing."""
 
         def changed(path: Path) -> int:
-            return path.stat().st_mtime_ns if path.exists() else 0
+            if not path.exists():
+                return 0
+            return 1 if (path / UNFINISHED).exists() else path.stat().st_mtime_ns
 
         made = {
             k: changed(self.whole(k) if k in ("pdf", "txt") else self.folder(k)) for k in FORMATS

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from digitize import script
 from digitize.arrays import Array
-from digitize.recognize.language import ORDER, LanguageModel
+from digitize.recognize.language import ORDER, LanguageModel, label_kinds
 
 #: A label less likely than this at a step is not considered there.
 LEAST_CHANCE = 0.008
@@ -28,6 +29,12 @@ DEAREST_LABEL = 9.0
 FOREIGN_COST = 4.4
 SPACE = 1
 _CONTEXT = ORDER - 1
+_KINDS = label_kinds(script.ALIKE_MARKS).tolist()
+_PUNCTUATION = {
+    n
+    for n, label in enumerate(script.ALPHABET)
+    if label in script.PUNCTUATION + script.DANDA + script.DOUBLE_DANDA
+}
 
 
 class Labels(NamedTuple):
@@ -170,11 +177,12 @@ def _choose(doubts: list[_Doubt], now: Labels, language: LanguageModel) -> None:
     """Score every reading between its neighbours, and choose."""
     text = [SPACE] * _CONTEXT + now.labels.tolist() + [SPACE] * _CONTEXT
     windows: list[int] = []
-    bounds = []
+    bounds, spaced_freely = [], []
     for doubt, at in zip(
         doubts, now.steps.searchsorted([d.step for d in doubts]).tolist(), strict=True
     ):
         after = at + _CONTEXT + len(doubt.readings[doubt.chosen].labels)
+        spaced_freely.append(not _PUNCTUATION.isdisjoint(text[at + _CONTEXT - 1 : after + 1]))
         for reading in doubt.readings:
             start = len(windows) + _CONTEXT
             windows += [*text[at : at + _CONTEXT], *reading.labels, *text[after : after + _CONTEXT]]
@@ -182,7 +190,7 @@ def _choose(doubts: list[_Doubt], now: Labels, language: LanguageModel) -> None:
     running = np.append(0, np.minimum(language.costs(np.array(windows)), DEAREST_LABEL).cumsum())
     costs = iter(np.diff(running[np.array(bounds)]).ravel().tolist())
 
-    for doubt in doubts:
+    for doubt, free in zip(doubts, spaced_freely, strict=True):
         priced = [(reading, next(costs)) for reading in doubt.readings]
         foreign = all(cost > FOREIGN_COST * (len(r.labels) + _CONTEXT) for r, cost in priced)
         weight = 0 if foreign else LANGUAGE_WEIGHT
@@ -190,4 +198,12 @@ def _choose(doubts: list[_Doubt], now: Labels, language: LanguageModel) -> None:
             r.chance * math.exp(weight * (LABEL_BONUS * len(r.labels) - cost)) for r, cost in priced
         ]
         doubt.chosen = beliefs.index(max(beliefs))
-        doubt.share = max(beliefs) / sum(beliefs) * sum(r.chance for r in doubt.readings)
+        # A doubt over a kind of quote, or a space beside punctuation, is not about the word.
+        kinds = [
+            tuple(_KINDS[label] for label in r.labels if label != SPACE or not free)
+            for r in doubt.readings
+        ]
+        agreeing = sum(
+            b for b, kind in zip(beliefs, kinds, strict=True) if kind == kinds[doubt.chosen]
+        )
+        doubt.share = agreeing / sum(beliefs) * sum(r.chance for r in doubt.readings)

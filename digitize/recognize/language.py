@@ -1,6 +1,7 @@
 """A character n-gram model of all five languages, over the line network's labels."""
 
 import string
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -12,12 +13,15 @@ ORDER = 6
 #: Costs are stored in a byte, in steps of this many nats.
 COST_STEP = 1 / 14
 
+
+def label_kinds(groups: Iterable[str]) -> Array:
+    """For each label, the first label of its group, or else itself."""
+    first = {label: group[0] for group in groups for label in group}
+    return np.array([script.ALPHABET.index(first.get(c, c)) for c in script.ALPHABET], np.uint64)
+
+
 # All digits of a script are one symbol, so the model can never prefer one number to another.
-# Quotes and dashes are typed too loosely for it to choose among them either.
-_ALIKE = (script.DIGITS, string.digits, "'‘’", '"“”', "-–—")
-_SYMBOLS = np.arange(len(script.ALPHABET), dtype=np.uint64)
-for _group in _ALIKE:
-    _SYMBOLS[[script.ALPHABET.index(c) for c in _group]] = script.ALPHABET.index(_group[0])
+_SYMBOLS = label_kinds((script.DIGITS, string.digits, *script.ALIKE_MARKS))
 
 
 def ngrams(labels: Array) -> Array:

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from digitize import script
-from digitize.batch.isolation import keep_freed_memory
 from digitize.modelfile import SHIPPED
+from digitize.process import tune_memory
 from digitize.recognize.catalogue import LANGUAGE_MODEL, LINE_METHOD, load_recognizer
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, help=__doc__)
@@ -99,5 +99,5 @@ def characters(
 
 if __name__ == "__main__":
     logging.getLogger("fontTools").setLevel(logging.ERROR)
-    keep_freed_memory()
+    tune_memory()
     app()

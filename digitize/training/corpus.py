@@ -27,6 +27,8 @@ class Corpus:
         vocabulary = {word for name in ("hin", "mar", "san", "nep") for word in self.words[name]}
         for path in folder.glob("*.words"):
             vocabulary.update(path.read_text("utf-8").split())
+        plain = [word for word in sorted(vocabulary) if len(word) < 16 and script.is_readable(word)]
+        self.redrawn = [[word for word in plain if letter in word] for letter in script.REDRAWN]
         by_akshara = defaultdict(list)
         for word in sorted(vocabulary):
             for akshara in script.aksharas(word):
@@ -34,6 +36,10 @@ class Corpus:
         # Choosing an akshara first, and then a word with it, evens out the rare conjuncts.
         self.by_akshara = [words for words in by_akshara.values() if len(words) > 1]
         self.akshara_weights = list(accumulate(len(words) ** 0.3 for words in self.by_akshara))
+
+    def redrawn_word(self, rng: random.Random) -> str:
+        """A word with a letter that older presses drew differently."""
+        return rng.choice(rng.choice(self.redrawn))
 
     def line(self, rng: random.Random) -> list[str]:
         """A few words, all of which the line network could give."""

@@ -1,7 +1,8 @@
 """Typefaces for rendering, each measured so that its header line and baseline are known."""
 
 import csv
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -33,6 +34,9 @@ class Face:
     languages: tuple[str, ...] = ()
     weight: float = 1.0
     eyelash_needs_joiner: bool = False
+    #: The variants that give old letterforms. None for a face that has none; empty if it
+    #: always prints them.
+    old_forms: tuple[str, ...] | None = None
 
 
 def coverage(path: Path) -> frozenset[str]:
@@ -76,7 +80,11 @@ def devanagari_faces(folder: Path) -> list[Face]:
     for row in rows:
         old = "old " in row["notes"].lower() or "Nirnaya" in row["notes"]
         weight = KIND_WEIGHTS[row["kind"]] * (OLD_FORMS_WEIGHT if old else 1)
-        faces.append(devanagari_face(folder / row["file"], weight, "EYELASH_ZWJ" in row["notes"]))
+        face = devanagari_face(folder / row["file"], weight, "EYELASH_ZWJ" in row["notes"])
+        if re.search("OLD FORMS|Calcutta|archaic", row["notes"]):
+            tags = re.findall(r"ss\d\d", row["notes"].split("features:")[0])
+            face = replace(face, old_forms=tuple(tags))
+        faces.append(face)
     return faces
 
 

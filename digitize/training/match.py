@@ -108,4 +108,7 @@ def _cut(reading: Reading, run: list[tuple[int, int, str]]) -> Sample:
 
     left = column(first - 1, -1) if first else 0
     right = column(end - 1, 1) if end < len(words) else len(piece.xs)
-    return Sample(piece.image[:, left : max(right, left + 2)], " ".join(text for _, _, text in run))
+    left = min(left, right - strip.FRAME)
+    return Sample(
+        piece.image[:, max(left, 0) : max(right, strip.FRAME)], " ".join(text for _, _, text in run)
+    )

@@ -19,13 +19,14 @@ from digitize.training.samples import Sample, save
 _HEADER, _BASELINE, _HEIGHT = int(1.5 * CORE), int(2.5 * CORE), 4 * CORE
 _RUNS = re.compile(f"[{script.BLOCK}{script.JOINER}{script.NON_JOINER}]+|[^{script.BLOCK}]+")
 _ORNAMENTS = "■●◆▪•❖✿❀✦✤❋☞➢►□○◊✻❁♦"
-PICTURE_SHARE = 0.035
+PICTURE_SHARE, OLD_PRESS_SHARE = 0.035, 0.15
 SHARD_SIZE = 10_000
 
 
 class Renderer:
     def __init__(self, fonts: Path, text: Path, system_fonts: Path) -> None:
         self.devanagari = devanagari_faces(fonts)
+        self.old = [face for face in self.devanagari if face.old_forms is not None]
         self.latin = latin_faces(system_fonts)
         self.dingbats = [face for face in self.latin if face.covers >= set(_ORNAMENTS)]
         self.corpus = Corpus(text)
@@ -47,9 +48,11 @@ class Renderer:
     def _line(self, rng: random.Random, one_word: bool = False) -> tuple[Array, str]:
         ink = None
         while ink is None:
-            words = self.corpus.line(rng)
+            words, old = self.corpus.line(rng), rng.random() < OLD_PRESS_SHARE
+            if old:
+                words[rng.randrange(len(words))] = self.corpus.redrawn_word(rng)
             words = [rng.choice(words)] if one_word else words
-            ink = self._set(rng, words)
+            ink = self._set(rng, words, old)
         clean = ink.copy()
         if rng.random() < 0.07:
             self._open_header(rng, ink)
@@ -70,10 +73,12 @@ class Renderer:
         self.neighbour = clean
         return ink, " ".join(words)
 
-    def _set(self, rng: random.Random, words: list[str]) -> Array | None:
+    def _set(self, rng: random.Random, words: list[str], old: bool) -> Array | None:
         """Set the words in some face, or give None where it lacks a letter."""
-        face, latin = _choose(rng, self.devanagari), _choose(rng, self.latin)
+        face, latin = _choose(rng, self.old if old else self.devanagari), _choose(rng, self.latin)
         variants = [tag for tag in face.variants if rng.random() < 0.3]
+        if old and face.old_forms:  # The list begins with the most different forms.
+            variants = [tag for n, tag in enumerate(face.old_forms) if not n or rng.random() < 0.2]
         language = rng.choice((None, *face.languages))
         own_latin = rng.random() < 0.4
         ligatures = rng.choice(([], ["-liga", "-kern"], ["onum"]))
