@@ -35,7 +35,7 @@ from digitize.training import shipped
 from digitize.training.characters import DEVANAGARI, LATIN, by_class, subset
 from digitize.training.examples import Examples, load_examples
 from digitize.training.fonts import devanagari_faces
-from digitize.training.printed import character_image, face_examples, font_examples
+from digitize.training.printed import character_image, face_examples, font_examples, pen_drawn
 from digitize.training.typeface import open_font
 
 SYSTEM_FONTS = Path("/usr/share/fonts")
@@ -75,7 +75,7 @@ def characters(data: Path, _scratch: Path) -> None:
         row(
             f"`{name}`",
             "Characters a second on one core",
-            round(len(images) / (time.process_time() - start), -1),
+            int(round(len(images) / (time.process_time() - start), -1)),
             "",
         )
 
@@ -90,10 +90,6 @@ def _percent(classifier: GlyphClassifier, examples: Examples) -> str:
         np.isin(classifier.classes_, examples[1]), classifier.match(examples[0])[0], -np.inf
     )
     return f"{np.mean(classifier.classes_[scores.argmax(axis=1)] == examples[1]):.2%}"
-
-
-def _numerals(examples: Examples) -> Examples:
-    return subset(examples, np.flatnonzero(np.isin(examples[1], list(script.DIGITS))))
 
 
 def _protocol(dhcd: Examples) -> None:
@@ -137,13 +133,16 @@ def _protocol(dhcd: Examples) -> None:
 
 def _strangers(collections: dict[str, Examples], data: Path) -> None:
     printed = face_examples(devanagari_faces(data / "fonts"), script.DIGITS)
+    traced = [pen_drawn(printed)] * (1 + shipped.TRACED_NUMERALS)
     for left_out in collections:
-        others = [_numerals(examples) for name, examples in collections.items() if name != left_out]
-        classifier = HogHand().fit(*shipped.joined([*others, printed]))
+        others = [
+            shipped.numerals(examples) for name, examples in collections.items() if name != left_out
+        ]
+        classifier = HogHand().fit(*shipped.joined([*others, printed, *traced]))
         row(
             "`hog-hand`",
             f"Numerals of {left_out}, trained on the other numerals",
-            _percent(classifier, _numerals(collections[left_out])),
+            _percent(classifier, shipped.numerals(collections[left_out])),
             "",
         )
 
@@ -158,7 +157,12 @@ def _grid_net(handwritten: Examples) -> None:
         " / ".join(f"{right[n]:.2%}" for n in (0, 5, 10)),
         "100% / almost 100%",
     )
-    row("`grid-net`", "Dongre's handwritten numerals", _percent(net, _numerals(handwritten)), "")
+    row(
+        "`grid-net`",
+        "Dongre's handwritten numerals",
+        _percent(net, shipped.numerals(handwritten)),
+        "",
+    )
     _plot(
         "grid-net.png", [(spreads, 100 - 100 * np.array(right))], "Spread of the noise", "Error, %"
     )
@@ -174,7 +178,7 @@ def _rotated(data: Path) -> None:
         if "Noto" not in str(f.font.path) and "Lohit" not in str(f.font.path)
     ]
     latin, devanagari = (
-        font_examples(four, LATIN, (64,)),
+        font_examples(four, LATIN, (shipped.UNHINTED,)),
         face_examples(faces, DEVANAGARI, variants=False),
     )
     for name, kind, paper in (

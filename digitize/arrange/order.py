@@ -1,8 +1,7 @@
 """Reading order: split at the longest gutter, and again within each part. Sizes are in cores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
-from statistics import median
 
 import cv2
 import numpy as np
@@ -25,6 +24,8 @@ from digitize.segment.marks import Marks
 #: Gutters are looked for on a grid of cells this wide and high.
 CELL_WIDTH, CELL_HEIGHT = 0.2, 0.5
 MOST_TRIES = 8
+#: A gap narrower than this share of the gutter's usual width is a word space.
+CHANCE_GAP = 0.65
 #: A first or last row this far from the columns is a running head or foot.
 HEAD_GAP = 2.0
 #: A blank this high, right across the columns, ends them.
@@ -61,10 +62,31 @@ def _split(phrases: list[Phrase], rules: Array) -> list[list[Phrase]] | None:
     """The parts in reading order, or None where the phrases are one run of lines."""
     for x, top, bottom in _gutters(phrases):
         block = [phrase for phrase in phrases if top < phrase.middle < bottom]
-        if _may_part(block, x) and (parts := _table(block, x, rules) or _columns(block, rules)):
-            above = [phrase for phrase in phrases if phrase.middle <= top]
-            return [above, *parts, [phrase for phrase in phrases if phrase.middle >= bottom]]
+        if not _may_part(block, x):
+            continue
+        rows = rows_of(block)
+        gaps = _gaps_at(x, rows)
+        # A line above or below may happen to have a word space where the gutter is.
+        least = CHANCE_GAP * sorted(gaps.values())[len(gaps) // 3] if gaps else 0
+        first, end = 0, len(rows)
+        while first < end and gaps.get(first, least) < min(least, 2 * rows[first][0].core):
+            first += 1
+        while first < end and gaps.get(end - 1, least) < min(least, 2 * rows[end - 1][0].core):
+            end -= 1
+        if parts := _table(rows[first:end], x, rules) or _columns(rows[first:end], rules):
+            above = [phrase for phrase in phrases if phrase.middle <= top] + _joined(rows[:first])
+            return [above, *parts, _joined(rows[end:]) + [p for p in phrases if p.middle >= bottom]]
     return None
+
+
+def _gaps_at(x: float, rows: list[list[Phrase]]) -> dict[int, float]:
+    """The width of the blank at x, in each row that has text on both sides."""
+    pairs = ((n, a, b) for n, row in enumerate(rows) for a, b in pairwise(row))
+    return {n: b.left - a.right for n, a, b in pairs if a.left < x <= b.left}
+
+
+def _joined(rows: Iterable[list[Phrase]]) -> list[Phrase]:
+    return [phrase for row in rows for phrase in row]
 
 
 def _may_part(block: list[Phrase], x: float) -> bool:
@@ -82,24 +104,11 @@ def _may_part(block: list[Phrase], x: float) -> bool:
     )
 
 
-def _table(block: list[Phrase], x: float, rules: Array) -> list[list[Phrase]] | None:
-    rows = rows_of(block)
-    gaps = {
-        n: b.left - a.right
-        for n, row in enumerate(rows)
-        for a, b in pairwise(row)
-        if a.left < x <= b.left
-    }
-    if len(gaps) < 3:
+def _table(rows: list[list[Phrase]], x: float, rules: Array) -> list[list[Phrase]] | None:
+    if len(both := list(_gaps_at(x, rows))) < 3:
         return None
-    # A line of the text above or below may have a word space where the gutter is.
-    both = [
-        n for n, gap in gaps.items() if gap > min(median(gaps.values()) / 2, 2 * rows[n][0].core)
-    ]
-    above, inside, below = (
-        [phrase for row in part for phrase in row]
-        for part in (rows[: both[0]], rows[both[0] : both[-1] + 1], rows[both[-1] + 1 :])
-    )
+    first, end = both[0], both[-1] + 1
+    above, inside, below = map(_joined, (rows[:first], rows[first:end], rows[end:]))
     columns = split_columns(inside, rules)
     table = as_table(columns)
     if table is None:
@@ -108,11 +117,12 @@ def _table(block: list[Phrase], x: float, rules: Array) -> list[list[Phrase]] | 
     return [above, [Phrase([], columns[0].left, columns[-1].right, top, bottom, -1, table)], below]
 
 
-def _columns(block: list[Phrase], rules: Array) -> list[list[Phrase]] | None:
+def _columns(rows: list[list[Phrase]], rules: Array) -> list[list[Phrase]] | None:
+    block = _joined(rows)
     columns = reading_columns(split_columns(block, rules)) if block else []
     if len(columns) < 2:
         return None
-    core, rows = usual_core(block), rows_of(block)
+    core = usual_core(block)
     halves = sorted(columns, key=len)[-2:]
     apart = max(min(p.left for p in b) - max(p.right for p in a) for a, b in (halves, halves[::-1]))
     if len(columns) == 2 and apart > SPREAD_GUTTER * core:
@@ -121,9 +131,7 @@ def _columns(block: list[Phrase], rules: Array) -> list[list[Phrase]] | None:
         gaps = [min(p.left for p in b) - max(p.right for p in a) for a, b in pairwise(columns)]
         fold = int(np.argmax(gaps)) + 1
         if gaps[fold - 1] > max(SPREAD_GUTTER * core, 1.8 * sorted(gaps)[-2]):
-            return [
-                [p for column in side for p in column] for side in (columns[:fold], columns[fold:])
-            ]
+            return [_joined(columns[:fold]), _joined(columns[fold:])]
     tops = np.array([min(p.top for p in row) for row in rows])
     blanks = (
         tops[1:] - np.maximum.accumulate([max(p.bottom for p in row) for row in rows])[:-1]
@@ -134,7 +142,7 @@ def _columns(block: list[Phrase], rules: Array) -> list[list[Phrase]] | None:
         needed[[0, -1]] = max(HEAD_GAP, 1.6 * usual)
         if (blanks > needed).any():
             cut = int((blanks / needed).argmax()) + 1
-            return [[p for row in part for p in row] for part in (rows[:cut], rows[cut:])]
+            return [_joined(rows[:cut]), _joined(rows[cut:])]
     return columns
 
 

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import cv2
 import numpy as np
 
 from digitize.arrays import Array
 from digitize.classifiers.base import GlyphClassifier
-from digitize.classifiers.glyph import Framing
+from digitize.classifiers.glyph import SIZE, Framing
 
 _AT_ONCE = 32
+_VIEWS = [np.array([[1, slant, -slant * SIZE / 2], [0, 1, 0]]) for slant in (-0.12, 0.0, 0.12)]
 
 
 @dataclass(repr=False, eq=False)
@@ -33,8 +35,11 @@ class HogHand(GlyphClassifier):
         return open_network(self.network_)
 
     def _scores(self, glyphs: Array) -> Array:
-        batches = np.array_split(glyphs[:, None] * 255, -(-len(glyphs) // _AT_ONCE))
-        return np.concatenate([self._session.run(None, {"image": batch})[0] for batch in batches])
+        """The mean over three slants of each glyph, as hands differ most in that."""
+        views = np.array([cv2.warpAffine(g, view, (SIZE, SIZE)) for g in glyphs for view in _VIEWS])
+        batches = np.array_split(views[:, None] * 255, -(-len(views) // _AT_ONCE))
+        scores = np.concatenate([self._session.run(None, {"image": b})[0] for b in batches])
+        return scores.reshape(len(glyphs), len(_VIEWS), -1).mean(axis=1)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_session"}

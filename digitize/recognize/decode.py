@@ -7,6 +7,7 @@ model chooses, and only among the readings that the image supports.
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -21,14 +22,15 @@ SURE = 1 - 2 * LEAST_CHANCE
 MOST_READINGS = 6
 #: The language model's weight against the image's, and what it is paid for each label, since
 #: it would otherwise favour leaving labels out.
-LANGUAGE_WEIGHT, LABEL_BONUS = 0.55, 1.9
+LANGUAGE_WEIGHT, LABEL_BONUS = 0.45, 3.0
 #: No label costs more than this, so that a rare word is not overruled.
 DEAREST_LABEL = 9.0
-#: Where even the best reading's neighbourhood costs this much a label, the text is no language
-#: that the model knows, and the image alone decides.
-FOREIGN_COST = 4.4
+#: Where this many labels each way cost this much each, the text is no language that the model
+#: knows, and the image alone decides.
+NEIGHBOURHOOD, FOREIGN_COST = 14, 3.6
 SPACE = 1
 _CONTEXT = ORDER - 1
+_IS_DIGIT = np.array([label.isdecimal() for label in script.ALPHABET])
 _KINDS = label_kinds(script.ALIKE_MARKS).tolist()
 _PUNCTUATION = {
     n
@@ -79,7 +81,9 @@ def decode(probabilities: Array, language: LanguageModel | None) -> Labels:
     doubts = _doubts(rows[doubtful], steps[doubtful], opens.cumsum())
     rivals = [doubt for doubt in doubts if len(doubt.readings) > 1]
     if language and rivals:
-        _choose(rivals, _merge(sure, doubts), language)
+        now = _merge(sure, doubts)
+        if rivals := _in_language(rivals, now, language):
+            _choose(rivals, now, language)
     return _merge(sure, doubts)
 
 
@@ -173,6 +177,22 @@ def _merge(sure: Labels, doubts: list[_Doubt]) -> Labels:
     return result
 
 
+def _in_language(doubts: list[_Doubt], now: Labels, language: LanguageModel) -> list[_Doubt]:
+    """The doubts that lie in running text, and not in numbers or what looks like no language."""
+    labels = np.concatenate([[SPACE] * _CONTEXT, now.labels, [SPACE]]).astype(int)
+    running = np.append(0, np.minimum(language.costs(labels), DEAREST_LABEL).cumsum())
+    at = now.steps.searchsorted([doubt.step for doubt in doubts]) + _CONTEXT
+    first, end = (
+        np.maximum(at - NEIGHBOURHOOD, _CONTEXT),
+        np.minimum(at + NEIGHBOURHOOD, len(labels)),
+    )
+    # The allowance is for a lone word, whose first letters nothing can foretell.
+    usual = running[end] - running[first] < FOREIGN_COST * (end - first) + DEAREST_LABEL
+    digits = np.append(0, _IS_DIGIT[labels].cumsum())
+    numeric = digits[np.minimum(at + 3, len(labels))] - digits[at - 2] >= 2
+    return list(compress(doubts, usual & ~numeric))
+
+
 def _choose(doubts: list[_Doubt], now: Labels, language: LanguageModel) -> None:
     """Score every reading between its neighbours, and choose."""
     text = [SPACE] * _CONTEXT + now.labels.tolist() + [SPACE] * _CONTEXT
@@ -192,10 +212,10 @@ def _choose(doubts: list[_Doubt], now: Labels, language: LanguageModel) -> None:
 
     for doubt, free in zip(doubts, spaced_freely, strict=True):
         priced = [(reading, next(costs)) for reading in doubt.readings]
-        foreign = all(cost > FOREIGN_COST * (len(r.labels) + _CONTEXT) for r, cost in priced)
-        weight = 0 if foreign else LANGUAGE_WEIGHT
+
         beliefs = [
-            r.chance * math.exp(weight * (LABEL_BONUS * len(r.labels) - cost)) for r, cost in priced
+            r.chance * math.exp(LANGUAGE_WEIGHT * (LABEL_BONUS * len(r.labels) - cost))
+            for r, cost in priced
         ]
         doubt.chosen = beliefs.index(max(beliefs))
         # A doubt over a kind of quote, or a space beside punctuation, is not about the word.

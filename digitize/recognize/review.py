@@ -1,6 +1,5 @@
 """Judge readings: look again at the unsure ones, and drop those that are not text."""
 
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from statistics import fmean, median
@@ -20,6 +19,8 @@ LEAST_CONFIDENCE = ((10, 0.45), (4, 0.65), (2, 0.75), (1, 0.8))
 LEAST_IN_PICTURE = ((6, 0.88), (3, 0.96))
 #: A lone letter or digit is text only within this factor of the body's size, or if very sure.
 LIKE_BODY, VERY_SURE = 1.6, 0.98
+#: What is this many times the body's size, and reads as nothing, is a drawing.
+DRAWING = 2.5
 #: Punctuation by itself is text only within this many cores of a line, and level with it.
 PUNCTUATION_REACH = 6.0
 
@@ -32,35 +33,35 @@ def look_again(
     readings: list[Reading], read: Callable[[list[Track]], list[Reading]]
 ) -> list[Reading]:
     """Read unsure lines at other sizes, since a wrong core height is the commonest cause."""
-    body = _body_core(readings)
-    tries = [
-        (n, size) for n, reading in enumerate(readings) for size in _other_sizes(reading, body)
-    ]
+    sure = [r.strip.track for r in readings if mean_confidence(r) >= SURE_SHORT_LINE]
+    tries = [(n, track) for n, r in enumerate(readings) for track in _other_tracks(r, sure)]
     better = list(readings)
-    others = read([readings[n].strip.track.rescaled(size) for n, size in tries])
-    for (n, _), other in zip(tries, others, strict=True):
+    for (n, _), other in zip(tries, read([track for _, track in tries]), strict=True):
         whole = len(other.chances) >= 0.75 * len(readings[n].chances)
         if whole and mean_confidence(other) > mean_confidence(better[n]) + LEAST_GAIN:
             better[n] = other
     return better
 
 
-def _other_sizes(reading: Reading, body: float | None) -> tuple[float, ...]:
+def _other_tracks(reading: Reading, sure: list[Track]) -> list[Track]:
     track = reading.strip.track
     short = track.length < SHORT_LINE
     if track.in_picture or mean_confidence(reading) >= (SURE_SHORT_LINE if short else SURE_LINE):
-        return ()
-    if body is None:
-        return OTHER_SIZES
-    as_body = (body / track.core,) * (
-        short and 0.1 < abs(math.log(body / track.core)) < math.log(2)
-    )
-    return OTHER_SIZES * bool(reading.words) + as_body
-
-
-def _body_core(readings: list[Reading]) -> float | None:
-    cores = [r.strip.track.core for r in readings for chance in r.chances if chance > 0.9]
-    return median(cores) if len(readings) > 1 and cores else None
+        return []
+    others = [track.rescaled(size) for size in OTHER_SIZES if reading.words or not sure]
+    # A short piece may belong on the header line of a sure line that is level with it.
+    middle = track.ys[0] + track.core / 2
+    level = [
+        t
+        for t in sure
+        if short
+        and 0.5 < t.core / track.core < 2
+        and -0.2 < (middle - t.ys[0 if t.left > track.left else -1]) / t.core < 1.2
+    ]
+    if level:
+        near = min(level, key=lambda t: max(t.left - track.right, track.left - t.right))
+        others.append(replace(track, ys=near.header(track.xs), core=near.core))
+    return others
 
 
 def keep_text(readings: list[Reading]) -> list[Reading]:
@@ -69,9 +70,11 @@ def keep_text(readings: list[Reading]) -> list[Reading]:
         return [
             reading for reading in readings if mean_confidence(reading) > LEAST_CONFIDENCE[0][1]
         ]
+    wordless = [reading.strip.track for reading in readings if not reading.words]
     readings = [_trim(reading) for reading in readings if reading.words]
-    body = _body_core(readings) or max((r.strip.track.core for r in readings), default=1.0)
-    kept = [reading for reading in readings if _is_sure_enough(reading, body)]
+    body = median([r.strip.track.core for r in readings for c in r.chances if c > 0.9] or [1.0])
+    drawings = [track for track in wordless if track.core > DRAWING * body]
+    kept = [r for r in readings if _is_sure_enough(r, body) and not _is_scrap(r, drawings)]
     worded = [reading for reading in kept if script.words(reading.text)]
     large = [r for r in worded if r.strip.track.core > LIKE_BODY * body]
     return [
@@ -96,9 +99,23 @@ def _trim(reading: Reading) -> Reading:
 def _is_sure_enough(reading: Reading, body: float) -> bool:
     track, count, confidence = reading.strip.track, len(reading.chances), mean_confidence(reading)
     if count < 3 and not 1 / LIKE_BODY < track.core / body < LIKE_BODY:
-        return confidence > VERY_SURE and track.core > body / 2 and not track.in_picture
+        needed = VERY_SURE - 0.05 * (count - 1) * (track.core < body)  # Digits can be small.
+        return confidence > needed and track.core > 0.45 * body and not track.in_picture
     limits = LEAST_IN_PICTURE if track.in_picture else LEAST_CONFIDENCE
     return any(count >= least and confidence > needed for least, needed in limits)
+
+
+def _is_scrap(reading: Reading, drawings: list[Track]) -> bool:
+    """A few unsure characters, within something large that read as nothing."""
+    if len(reading.chances) > 4 or mean_confidence(reading) > VERY_SURE:
+        return False
+    track = reading.strip.track
+    return any(
+        d.left < track.left
+        and track.right < d.right
+        and -0.4 < (track.ys[0] - d.ys[0]) / d.core < 1.4
+        for d in drawings
+    )
 
 
 def _is_beside(reading: Reading, other: Reading) -> bool:

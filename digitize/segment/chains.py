@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from digitize.arrays import Array
-from digitize.segment.marks import Marks
+from digitize.segment.marks import TALLEST_WORD, Marks
 
 #: Marks lower than this many body cores are dots, commas and loose matras: they start no line.
 LEAST_LETTER = 0.5
@@ -24,7 +24,7 @@ PICTURE_SCRAP = 4.0
 #: The area of the smallest full stop.
 LEAST_DOT = 0.006
 #: A mark that fills this much of its box is a bullet, a bar or shading.
-SOLID = 0.8
+SOLID, HAIRLINE_HEIGHT = 0.8, 1.35
 #: A crop of one line has ink over this share of its height, and no more than this many pixels.
 CROP_SHARE, TALLEST_CROP = 0.18, 80
 
@@ -52,6 +52,8 @@ def find_chains(marks: Marks, core: float) -> list[Chain]:
     solid = (areas > SOLID * widths * heights) & (np.minimum(widths, heights) > 0.8 * core)
     solid &= widths > 0.8 * heights
     solid |= (areas > heights * np.bincount(marks.blobs.runs, minlength=len(stats))) & letters
+    # A hairline taller than a danda is a piece of a faint border.
+    solid |= (heights > HAIRLINE_HEIGHT * core) & (widths <= np.maximum(2, heights / 12))
     letters &= ~solid
     if not letters.any():
         return []
@@ -105,11 +107,12 @@ def _links(marks: Marks, letters: Array, core: float) -> tuple[Array, Array]:
     size = (small + large) / 2
     start, end = left[a] + width[a], left[b]
     gap = end - start
+    apart = gap > np.where(large > TALLEST_WORD * core, 0.5 * small, WORD_SPACE * size)
     linked = (
         (left[b] + width[b] > left[a])
         & (gap < WIDEST_GAP * np.minimum(size, 2.5 * core + size / 4))
         & (abs(middle[a] - middle[b]) < MOST_DRIFT * np.minimum(size, 1.2 * small))
-        & (large < small * np.where(gap > WORD_SPACE * size, UNLIKE_ACROSS_GAP, MOST_UNLIKE))
+        & (large < small * np.where(apart, UNLIKE_ACROSS_GAP, MOST_UNLIKE))
     )
     for x0, y0, x1, y1 in marks.upright_rules.tolist():
         x = (x0 + x1) / 2
@@ -162,7 +165,7 @@ def _absorb(chains: list[Chain], marks: Marks, dots: Array, core: float) -> list
     for chain in sorted(chains, key=lambda c: (c.left - c.right) * c.size):
         row = min(int(chain.curve[0]), len(owners) - 1)
         index = owners[max(row, 0), int(chain.centre)]
-        if index and _is_part(chain, owner := kept[index - 1]):
+        if index and _is_part(chain, owner := kept[index - 1], core):
             owner.left, owner.right = min(owner.left, chain.left), max(owner.right, chain.right)
             continue
         kept.append(chain)
@@ -179,8 +182,11 @@ def _absorb(chains: list[Chain], marks: Marks, dots: Array, core: float) -> list
     return kept
 
 
-def _is_part(chain: Chain, owner: Chain) -> bool:
-    if chain.size > 2 * owner.size:
+def _is_part(chain: Chain, owner: Chain, core: float) -> bool:
+    # A tall owner may be a scrap of a picture, which must not swallow a word beside it.
+    if chain.size > 2 * owner.size or (
+        owner.size > TALLEST_WORD * core and chain.size > 0.8 * core
+    ):
         return False
     offset = abs(chain.curve[0] - owner.middle(chain.centre))
     width = (chain.right - chain.left) / owner.size

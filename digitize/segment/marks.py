@@ -121,7 +121,11 @@ def _mend_rules(rules: Array, mask: Array, core: float) -> Array:
         for rule in mended:
             if rule[0] - side <= x <= rule[2] + side and 0 < top - rule[3] < LONGEST_BREAK * core:
                 gap = mask[rule[3] : top, max(0, x - side) : x + side + 1]
-                if np.count_nonzero(gap[:, 0] & gap[:, -1]) <= 0.01 * len(gap):
+                crumbs = (
+                    len(gap) < 2 * core
+                    or np.mean(gap.any(axis=1) > (gap[:, 0] | gap[:, -1])) > 0.15
+                )
+                if crumbs and np.count_nonzero(gap[:, 0] & gap[:, -1]) <= 0.01 * len(gap):
                     gap[:, 1:-1] &= gap[:, :1] | gap[:, -1:]
                     rule[:] = min(left, rule[0]), rule[1], max(right, rule[2]), bottom
                     break

@@ -75,9 +75,13 @@ class Corpus:
             words[at] += rng.choice(("", "", " ")) + rng.choice(_ENDINGS)
         elif extra < 0.35:
             words.insert(at, rng.choice(script.PUNCTUATION + script.OM * 3))
-        elif extra < 0.37:
-            words += [script.DOUBLE_DANDA, _digits(rng, script.DIGITS, 3), script.DOUBLE_DANDA]
-        elif extra < 0.385:
+        elif extra < 0.39:
+            danda = rng.choice((script.DANDA, script.DOUBLE_DANDA))
+            words += [danda, _digits(rng, script.DIGITS, 4), danda][: rng.randint(1, 3)]
+        elif extra < 0.41:  # The mark of an item in a list.
+            tag = rng.choice([*script.PRIMER[:18], *string.ascii_lowercase[:9], "ii", "iv"])
+            words.insert(0, rng.choice(("({})", "({})", "{})", "{}.")).format(tag))
+        elif extra < 0.425:
             words[at + 1 :] = "." * rng.randint(3, 12), number(rng)
         return words
 

@@ -40,7 +40,8 @@ def train_hand(glyphs: Array, labels: Array, epochs: int) -> Array:
     for step, batch in enumerate(
         torch.multinomial(weights, steps * BATCH, True).view(steps, BATCH)
     ):
-        logits = trainer.run(_vary(images[batch]) * 255)
+        # The variation fades at the end, so that the last steps see glyphs as they are.
+        logits = trainer.run(_vary(images[batch], min(1, 0.3 + 2 * (1 - step / steps))) * 255)
         loss = functional.cross_entropy(
             logits.float(), targets[batch].to(logits.device), label_smoothing=0.03
         )
@@ -52,9 +53,9 @@ def train_hand(glyphs: Array, labels: Array, epochs: int) -> Array:
     )
 
 
-def _vary(images: Tensor) -> Tensor:
+def _vary(images: Tensor, most: float = 1) -> Tensor:
     count = len(images)
-    strength = torch.rand(count, 1, 1, 1).sqrt()
+    strength = 1.15 * most * torch.rand(count, 1, 1, 1).sqrt()
     affine = torch.eye(2, 3) + strength[:, 0] * torch.randn(count, 2, 3) * torch.tensor(
         [[0.09, 0.17, 0.05], [0.11, 0.09, 0.05]]
     )
@@ -70,4 +71,4 @@ def _vary(images: Tensor) -> Tensor:
     soft = soft / soft.amax((2, 3), keepdim=True).clamp(min=0.1)
     level = 0.15 + 0.5 * torch.rand(count, 1, 1, 1)
     repenned = ((soft - level) * math.e + 0.4).clamp(0, 1) * (soft > 0.02)
-    return torch.where(torch.rand(count, 1, 1, 1) < 0.5, images, repenned)
+    return torch.where(torch.rand(count, 1, 1, 1) > most / 2, images, repenned)

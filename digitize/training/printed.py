@@ -62,6 +62,14 @@ def face_examples(
     return images, labels
 
 
+def pen_drawn(examples: Examples) -> Examples:
+    """Printed characters as a pen would trace them, to lend their regional forms."""
+    from skimage.morphology import skeletonize
+
+    traces = (skeletonize(cv2.resize(image, None, fx=2, fy=2) < 128) for image in examples[0])
+    return [255 - 255 * cv2.dilate(t.view(np.uint8), np.ones((4, 4))) for t in traces], examples[1]
+
+
 def zone_examples(faces: Sequence[Face], words: Sequence[str], each: int) -> dict[str, Examples]:
     """For each zone, about `each` examples a class, and more of the common classes."""
     rng = random.Random(0)

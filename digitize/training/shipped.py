@@ -14,7 +14,7 @@ from digitize.training.characters import DEVANAGARI, LATIN, by_class, subset, zo
 from digitize.training.corpus import sentences
 from digitize.training.examples import Examples, load_examples
 from digitize.training.fonts import KIND_WEIGHTS, Face, devanagari_faces
-from digitize.training.printed import face_examples, font_examples, zone_examples
+from digitize.training.printed import face_examples, font_examples, pen_drawn, zone_examples
 
 COLLECTIONS = {"DHCD": "dhcd_train.npz", "NHCD": "nhcd_all.parquet", "Dongre": "dongre_all.parquet"}
 #: Free stand-ins for Century, Courier, Times and Arial.
@@ -27,6 +27,10 @@ FOUR_FONTS = (
 #: Examples of each class from each collection. It sets the size of the models that keep them.
 EACH = {"hog-svm": 110, "hog-knn": 55, "laplacian": 55, "hog-mlp": 500}
 ZONE_EXAMPLES = 30
+#: Traced numerals are repeated, to stand for the regional forms that the collections lack.
+TRACED_NUMERALS = 4
+#: At this size hinting no longer bends the small differences between twins such as 6 and 9.
+UNHINTED = 200
 
 
 def build(methods: Iterable[str], data: Path, system_fonts: Path) -> None:
@@ -42,10 +46,13 @@ def build(methods: Iterable[str], data: Path, system_fonts: Path) -> None:
         if method == "grid-net":
             whole.fit(IDEAL_NUMERALS, list(script.DIGITS))
         elif method == "eigenspace":
-            latin = font_examples(find_fonts(system_fonts, FOUR_FONTS), LATIN, sizes=(64,))
+            latin = font_examples(find_fonts(system_fonts, FOUR_FONTS), LATIN, sizes=(UNHINTED,))
             whole.fit(*joined([latin, face_examples(plain, DEVANAGARI, variants=False)]))
+        elif method == "hog-hand":
+            traced = pen_drawn(sources[-1])
+            whole.fit(*joined([*sources, traced, *[numerals(traced)] * TRACED_NUMERALS]))
         else:
-            whole.fit(*joined(at_most(EACH.get(method), source) for source in sources))
+            whole.fit(*joined(at_most(EACH[method], source) for source in sources))
         parts: dict[str, GlyphClassifier] = {"whole": whole}
         if method not in ("grid-net", "hog-hand"):
             smaller = {"dimensions": 96} if method == "hog-svm" else {}
@@ -61,7 +68,11 @@ def find_fonts(folder: Path, names: Iterable[str]) -> list[Path]:
     return [next(folder.rglob(name)) for name in names]
 
 
-def at_most(each: int | None, examples: Examples) -> Examples:
+def numerals(examples: Examples) -> Examples:
+    return subset(examples, np.flatnonzero(np.isin(examples[1], list(script.DIGITS))))
+
+
+def at_most(each: int, examples: Examples) -> Examples:
     return subset(examples, np.concatenate([members[:each] for members in by_class(examples[1])]))
 
 
