@@ -3,6 +3,8 @@
 The recognizer knows that the header line is on top, and can judge English pages too.
 """
 
+import numpy as np
+
 from digitize.prepare.sheet import Pyramid, prepare
 from digitize.recognize.readings import Reading, Recognizer
 from digitize.segment.chains import find_chains
@@ -12,7 +14,7 @@ from digitize.segment.marks import sort_ink
 from digitize.segment.strips import cut_strip
 
 #: About this many cores of the longest lines are read as the test.
-SAMPLE_LENGTH = 150
+SAMPLE_LENGTH, AT_ONCE = 150, 1400
 #: A page is upright if aksharas this sure cover this share of the sample.
 SURE, UPRIGHT_SHARE = 0.9, 0.45
 #: Otherwise it is turned, if that makes the share this many times as large, over this many
@@ -30,26 +32,30 @@ class View:
         chains = find_chains(self.marks, self.sheet.core)
         tracks = join_pieces(follow(self.sheet.ink, chains), self.marks.upright_rules)
         self._unread = sorted(tracks, key=lambda track: (not track.in_picture, track.length))
-        sample: list[Track] = []
-        while self._unread and sum(track.length for track in sample) < SAMPLE_LENGTH:
-            sample.append(self._unread.pop())
-        self._sample = self.read(sample)
+        lengths = np.cumsum([track.length for track in reversed(self._unread)])
+        # Most pages are upright, and read faster in one batch than in two.
+        sampled, at_once = (
+            lengths.searchsorted([SAMPLE_LENGTH, SAMPLE_LENGTH if rotation else AT_ONCE]) + 1
+        )
+        self._read = self.read(self._unread[: -at_once - 1 : -1])
+        del self._unread[-at_once:]
+        sample = self._read[:sampled]
         # Scraps, and letters on their side, can each pass for a word of one character.
         sure = [
             (akshara.right - akshara.left) / reading.strip.track.core
-            for reading in self._sample
+            for reading in sample
             for word in reading.words
             for akshara in word.aksharas
             if akshara.confidence > SURE and len(word.aksharas) > 1 and akshara.text[0].isalnum()
         ]
         self.sure_aksharas = len(sure)
-        self.sure_share = sum(sure) / max(sum(track.length for track in sample), 1)
+        self.sure_share = sum(sure) / max(sum(r.strip.track.length for r in sample), 1)
 
     def read(self, tracks: list[Track]) -> list[Reading]:
         return self._recognizer.read([cut_strip(self.sheet, track) for track in tracks])
 
     def read_all(self) -> list[Reading]:
-        return self._sample + self.read(self._unread)
+        return self._read + self.read(self._unread)
 
 
 def upright_view(pyramid: Pyramid, recognizer: Recognizer) -> View:

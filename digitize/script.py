@@ -8,6 +8,7 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -163,6 +164,7 @@ def to_logical(labels: str) -> str:
     return "".join(akshara for akshara, _, _ in from_visual(labels))
 
 
+@lru_cache(maxsize=8192)
 def _assemble(short_i: str, base: str, marks: str) -> str:
     if not short_i and not marks and NUKTA not in base:
         return base

@@ -100,7 +100,7 @@ def split_columns(phrases: list[Phrase], rules: Array) -> list[Column]:
 
 def _is_gutter(left: Column, right: Column, core: float, rules: Array) -> bool:
     width = (right.left - left.right) / core
-    top, bottom = right.rows[0][0].top, right.rows[-1][0].bottom
+    top, bottom = min(p.top for p in right.phrases), max(p.bottom for p in right.phrases)
     ruled = (
         (rules[:, 2] > left.right)
         & (rules[:, 0] < right.left)
@@ -109,14 +109,21 @@ def _is_gutter(left: Column, right: Column, core: float, rules: Array) -> bool:
     )
     if ruled.any() or any(phrase.table for phrase in left.phrases + right.phrases):
         return True
+    if width <= 1 and min(len(left.phrases), len(right.phrases)) < GUTTER_EVIDENCE[0][1]:
+        return False
     # Only rows with text on both sides are evidence: beside a picture, any gap runs on.
     apart = abs(
         np.array([row[-1].middle for row in left.rows])[:, None]
         - [row[0].middle for row in right.rows]
     )
     facing = min(int((apart < 1.3 * core).any(axis=axis).sum()) for axis in (0, 1))
-    if facing and width > 1 and (_is_note(left, right) or not left.level_share(right)):
-        return max(len(left.rows), len(right.rows)) >= 4
+    if (
+        facing
+        and width > 1
+        and max(len(left.rows), len(right.rows)) >= 4
+        and (_is_note(left, right) or not left.level_share(right))
+    ):
+        return True
     if facing == 2 and width > 2.5 and left.is_prose and right.is_prose:
         return True
     return any(width > 0.8 * least and facing >= rows for least, rows in GUTTER_EVIDENCE)
@@ -187,4 +194,4 @@ def _leads(columns: list[Column], index: int) -> bool:
 
 def _is_note(a: Column, b: Column) -> bool:
     short, long = sorted((a, b), key=lambda column: column.right - column.left)
-    return long.is_prose and not short.is_tags and short.core < SMALLER * long.core
+    return short.core < SMALLER * long.core and long.is_prose and not short.is_tags

@@ -164,6 +164,10 @@ def _grey(image: Image.Image) -> Array:
         return _stretch(np.asarray(image))
     if image.mode == "LAB":
         return np.asarray(image.getchannel("L"))
+    if image.mode == "P" and not image.has_transparency_data:  # Pillow converts each pixel.
+        tones = Image.frombytes("P", (256, 1), bytes(range(256)))
+        tones.putpalette(image.getpalette() or ())
+        return cv2.LUT(np.asarray(image), np.asarray(tones.convert("L")))
     if not image.has_transparency_data:
         return np.asarray(image if image.mode == "L" else image.convert("L"))
     grey, alpha = cv2.split(np.asarray(image.convert("RGBA").convert("LA")))

@@ -12,6 +12,7 @@ from digitize.modelfile import ModelFile
 ORDER = 6
 #: Costs are stored in a byte, in steps of this many nats.
 COST_STEP = 1 / 14
+_BUCKET_SHIFT = 12
 
 
 def label_kinds(groups: Iterable[str]) -> Array:
@@ -40,12 +41,22 @@ def hashed(keys: Array) -> Array:
 class LanguageModel:
     def __init__(self, file: ModelFile) -> None:
         self._keys, self._costs, self._backoffs = file["keys"], file["costs"], file["backoffs"]
+        counts = np.bincount(self._keys >> _BUCKET_SHIFT, minlength=2 ** (32 - _BUCKET_SHIFT))
+        self._starts = np.minimum(counts.cumsum() - counts, len(self._keys) - 1).astype(np.int32)
+
+    def _find(self, keys: Array) -> Array:
+        """Hashes are even, so their top bits lead to within a step or two: no binary search."""
+        at = self._starts[keys >> _BUCKET_SHIFT]
+        behind = np.flatnonzero(self._keys[at] < keys)
+        while len(behind := behind[at[behind] < len(self._keys) - 1]):
+            at[behind] += 1
+            behind = behind[self._keys[at[behind]] < keys[behind]]
+        return at
 
     def costs(self, labels: Array) -> Array:
         """The negative log probability of each label, given those before it."""
         keys = hashed(ngrams(labels))
-        unique, inverse = np.unique(keys, return_inverse=True)
-        at = np.minimum(self._keys.searchsorted(unique), len(self._keys) - 1)[inverse]
+        at = self._find(keys.ravel()).reshape(keys.shape)
         known = self._keys[at] == keys
         own, backoff = self._costs[at], self._backoffs[at] * known
         costs = np.where(known[0], own[0], 255).astype(np.int32)
