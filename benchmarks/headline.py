@@ -50,7 +50,7 @@ def speed(data: Path, scratch: Path) -> None:
     scans = copy_distinctly(dev_pages(data), COPIES, scratch / "scans")
     files = scans_in(scans)
     ours, peer = (
-        cost_of(DIGITIZE, "run", scans, scratch / "out", "--workers", 1),
+        cost_of(DIGITIZE, "run", scans, scratch / "out"),
         tesseract(files)[1],
     )
     heading(f"{len(files)} pages", "CPU s", "CPU ms a page", "Peak MB")

@@ -29,7 +29,7 @@ FAULTS_OF_OTHER_ENGINES = {
     "rare letters": "ऐनक औरत झरना शाळा ऋषि ॠकार",
     "devanagari digits": "सन १९४७ में २३५६८० लोग",
     "latin digits": "सन 1947 में 235680 लोग",
-    "english": "यह Computer Science की किताब है",
+    "english": "हमारे विद्यालय में Computer Science की नई किताब आई",
     "short words": "न व च ए तो आ ही जा",
     "candra vowels": "डॉक्टर बँक ऑफिस हूँ",
     "signs": "ॐ मूल्य ₹ ५०० है",

@@ -21,6 +21,8 @@ from digitize.segment.strips import Strip
 RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 700
 #: A gap this many cores wide parts two words, whatever the network says.
 SURE_SPACE = 1.1
+#: That cost in nats, as a polynomial in the mean doubt of the line's labels.
+LINE_DOUBT = (12.0, 0.2, 0.0015)
 
 
 class LineModel:
@@ -49,6 +51,12 @@ class LineModel:
         )
 
 
+def _line_doubts(chances: Array, bounds: Array) -> Array:
+    """What each label of a line costs its word, since the network is too sure in a hard line."""
+    doubts = np.diff(np.append(0, (1 - chances).cumsum())[bounds]) / np.maximum(np.diff(bounds), 1)
+    return np.polyval(LINE_DOUBT, np.maximum(doubts, 0))
+
+
 def _words(ribbon: Ribbon, decoded: Labels) -> list[Reading]:
     """Gather labels into aksharas, box them, and part them into words."""
     columns = decoded.steps * strip.STEP
@@ -66,7 +74,7 @@ def _words(ribbon: Ribbon, decoded: Labels) -> list[Reading]:
     texts, *spans = zip(*found, strict=True)
     firsts, ends, lines = map(np.array, spans)
     boxes = ribbon.cut(columns[firsts], columns[ends - 1], lines)
-    running = np.append(0, np.log(np.maximum(decoded.chances, 1e-6)).cumsum())
+    running = np.append(0, np.log(np.clip(decoded.chances, 1e-6, 1)).cumsum())
     chances = np.exp(running[ends] - running[firsts])
     aksharas = list(map(Akshara, texts, chances.tolist(), *ribbon.on_sheet(boxes).T.tolist()))
     spaces = np.append(0, (decoded.labels == 1).cumsum())
@@ -75,8 +83,10 @@ def _words(ribbon: Ribbon, decoded: Labels) -> list[Reading]:
         | (np.diff(lines) > 0)
         | (boxes[1:, 0] - boxes[:-1, 2] > SURE_SPACE * strip.CORE)
     )
+    line_doubts = _line_doubts(decoded.chances, np.array(bounds))
     opens = [0, *(np.flatnonzero(parted) + 1).tolist(), len(aksharas)]
     for first, end in pairwise(opens):
-        confidence = math.exp(running[ends[end - 1]] - running[firsts[first]])
+        a, b = firsts[first], ends[end - 1]
+        confidence = math.exp(running[b] - running[a] - (b - a) * line_doubts[lines[first]])
         readings[lines[first]].words.append(ReadWord(aksharas[first:end], confidence))
     return readings

@@ -51,7 +51,9 @@ class Ribbon:
         ink = self._own_ink()
         under_header = self.image[strip.HEADER + 3 : strip.HEADER + strip.CORE]
         weight = under_header.sum(axis=0, dtype=np.int32) + 200 * ink.any(axis=0)
-        lows, highs = lasts[:-1] + 1, np.maximum(firsts[1:] + 2, lasts[:-1] + 1)
+        # The network gives a label at its glyph's left edge, or just before.
+        lows = lasts[:-1] + strip.FRAME + 1
+        highs = np.maximum(firsts[1:] + 1, lows)
         lows = np.maximum(lows, highs - len(_CUT_REACH) + 1)
         columns = np.minimum(lows[:, None] + _CUT_REACH, highs[:, None])
         columns = np.minimum(columns, len(weight) - 1)

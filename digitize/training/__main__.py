@@ -16,7 +16,7 @@ SYSTEM_FONTS = Path("/usr/share/fonts")
 
 
 @app.command()
-def render(data: Path, work: Path, shards: int = 52, system_fonts: Path = SYSTEM_FONTS) -> None:
+def render(data: Path, work: Path, shards: int = 60, system_fonts: Path = SYSTEM_FONTS) -> None:
     """Render shards of 10,000 training strips into WORK."""
     from digitize.training.render import Renderer, render_shards
 
@@ -49,7 +49,7 @@ def language(data: Path) -> None:
 
 
 @app.command()
-def fit(work: Path, steps: int = 37_000) -> None:
+def fit(work: Path, steps: int = 35_500) -> None:
     """Train the line network on the shards in WORK. Run it again to resume."""
     from digitize.training.fit import train
 

@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from digitize import script, strip
 
-ORIENTATIONS = 8
+ORIENTATIONS, CHANNEL_BLOCK = 8, 16
 #: Keeps block normalization from raising paper grain to the strength of ink.
 GRADIENT_FLOOR = 0.03
 WIDTH = 192
@@ -29,8 +29,12 @@ class Hog(nn.Module):
         self.register_buffer("filters", torch.stack([*filters, ink])[:, None] / 255)
 
     def forward(self, image: Tensor) -> Tensor:
-        votes = functional.conv2d(image, self.filters, padding=1).relu()
+        # ONNX Runtime pools much faster in whole blocks of channels.
+        spare = -len(self.filters) % CHANNEL_BLOCK if torch.onnx.is_in_onnx_export() else 0
+        filters = torch.cat([self.filters, self.filters[:spare] * 0])
+        votes = functional.conv2d(image, filters, padding=1).relu()
         cells = functional.avg_pool2d(votes.contiguous(memory_format=torch.channels_last), 2)
+        cells = cells[:, : ORIENTATIONS + 1]
         energy = functional.avg_pool2d(cells.mean(1, keepdim=True), 5, 1, 2)
         return cells / (energy + GRADIENT_FLOOR)
 
