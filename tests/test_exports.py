@@ -1,4 +1,5 @@
 import io
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -115,7 +116,7 @@ def test_independent_tools_open_hocr_and_alto(examples_read):
         examples_read / "alto/notice.png/0001.xml",
     )
     checked = subprocess.run([BIN / "hocr-spec", hocr], capture_output=True, text=True)
-    assert checked.stdout.startswith("[OK]"), checked.stdout
+    assert re.findall(r"^\[(OK|WARN|ERROR|FATAL)", checked.stdout, re.MULTILINE) == ["OK"]
     assert [
         e.text for e in ElementTree.parse(hocr).iter() if e.get("class") == "ocrx_word"
     ] == words

@@ -1,9 +1,14 @@
 """`digitize adapt`: tune the line model to one book, from a few corrected pages."""
 
+import math
 import random
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+import torch
+
+from digitize.atomic import write_bytes
 from digitize.errors import DigitizeError
 from digitize.evaluation import Score
 from digitize.recognize.catalogue import LINE_METHOD, load_recognizer, model_file
@@ -17,7 +22,10 @@ from digitize.truth import labelled_in
 
 #: One line in this many is held back, to measure by.
 HELD_BACK, LEAST_LINES = 6, 12
-STEPS, RIBBON_LENGTH, RATE = 250, 4096, 2.5e-4
+STEPS, RIBBON_LENGTH, RATE = 250, 4096, 1.2e-4
+#: A few pages make the network forget the letters that they lack, so it goes only this share of
+#: the way to the tuned weights: further only if that leaves this share of the errors.
+SHARES, CLEARLY = (0.2, 0.5, 1.0), 0.75
 
 
 class Outcome(NamedTuple):
@@ -54,10 +62,25 @@ def adapt(folder: Path, target: Path, base: str) -> Outcome:
     trainer.network.eval()
     for step in range(STEPS):
         trainer.step(make_batch(rng, draw, RIBBON_LENGTH), RATE * schedule(step, STEPS))
-    export(trainer.network, draw, target)
     strips, truths = [reading.strip for reading, _ in held], [truth for _, truth in held]
-    before, after = (
-        Score.of(zip(truths, (r.text for r in load_recognizer(name).read(strips)), strict=True)).cer
-        for name in (base, str(target.absolute()))
-    )
+
+    def error_of(name: str) -> float:
+        texts = (reading.text for reading in load_recognizer(name).read(strips))
+        return Score.of(zip(truths, texts, strict=True)).cer
+
+    before, after = error_of(base), math.inf
+    with tempfile.TemporaryDirectory() as scratch:
+        trial = Path(scratch, "trial.model")
+        for share in SHARES:
+            export(_blend(restore(file), trainer.network, share), draw, trial)
+            if (error := error_of(str(trial))) < CLEARLY * after:
+                after = error
+                write_bytes(target, trial.read_bytes())
     return Outcome(len(lines) - len(held), len(held), before, after)
+
+
+def _blend(base: torch.nn.Module, tuned: torch.nn.Module, share: float) -> torch.nn.Module:
+    with torch.no_grad():
+        for weight, other in zip(base.parameters(), tuned.parameters(), strict=True):
+            weight.lerp_(other.cpu(), share)
+    return base
