@@ -48,6 +48,8 @@ def prefect_api(scheduling: bool = False, port: int = 0) -> Iterator[None]:
         # The default lets any web page that the user opens drive the server.
         settings.PREFECT_SERVER_CORS_ALLOWED_ORIGINS: address,
         settings.PREFECT_API_BLOCKS_REGISTER_ON_START: False,
+        # Automations are costly to load, and nobody can set one on a server with no UI.
+        settings.PREFECT_API_SERVICES_TRIGGERS_ENABLED: scheduling,
     }
     with listener, settings.temporary_settings(here), _serving(listener, scheduling):
         yield

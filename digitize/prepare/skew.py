@@ -20,8 +20,9 @@ def measure_skew(mask: Array) -> float:
     ys, xs = np.divmod(edges[:: len(edges) // SAMPLED_POINTS + 1], mask.shape[1])
     xs, ys = (xs - xs.mean()).astype(np.float32), ys.astype(np.float32)
     coarse = np.arange(-MAX_SKEW, MAX_SKEW + 0.1, 0.5)
+    step = 1 + len(xs) // (SAMPLED_POINTS // 2 + 1)
     blur = max(1.0, float(np.ptp(xs)) / 300)
-    rough = coarse[_sharpness(xs, ys / blur, coarse, blur).argmax()]
+    rough = coarse[_sharpness(xs[::step], ys[::step] / blur, coarse, blur).argmax()]
     fine = np.append(0, rough + np.linspace(-0.5, 0.5, 11))
     scores = _sharpness(xs, ys, fine, 1)
     needed = LEAST_GAIN if len(edges) > 400 else WORD_GAIN

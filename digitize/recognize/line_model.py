@@ -18,7 +18,7 @@ from digitize.recognize.runtime import open_network
 from digitize.segment.strips import Strip
 
 #: Columns decoded together, and columns given to the network at once, which fit a core's cache.
-RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 700
+RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 1200
 #: A gap this many cores wide parts two words, whatever the network says.
 SURE_SPACE = 1.1
 #: That cost in nats, as a polynomial in the mean doubt of the line's labels.

@@ -10,7 +10,7 @@ from digitize.arrays import Array
 from digitize.segment.strips import Strip
 
 #: Columns of paper after each strip.
-GAP = 16
+GAP = 12
 #: A cut between aksharas is looked for over at most this many columns.
 _CUT_REACH = np.arange(2 * strip.CORE)
 _INK = 100
