@@ -123,12 +123,10 @@ def _columns(rows: list[list[Phrase]], rules: Array) -> list[list[Phrase]] | Non
     if len(columns) < 2:
         return None
     core = usual_core(block)
-    halves = sorted(columns, key=len)[-2:]
-    apart = max(min(p.left for p in b) - max(p.right for p in a) for a, b in (halves, halves[::-1]))
-    if len(columns) == 2 and apart > SPREAD_GUTTER * core:
+    gaps = [min(p.left for p in b) - max(p.right for p in a) for a, b in pairwise(columns)]
+    if len(columns) == 2 and gaps[0] > SPREAD_GUTTER * core:
         return columns
     if len(columns) > 2:  # The widest gutter first: it may be the fold of a spread.
-        gaps = [min(p.left for p in b) - max(p.right for p in a) for a, b in pairwise(columns)]
         fold = int(np.argmax(gaps)) + 1
         if gaps[fold - 1] > max(SPREAD_GUTTER * core, 1.8 * sorted(gaps)[-2]):
             return [_joined(columns[:fold]), _joined(columns[fold:])]

@@ -10,7 +10,7 @@ import numpy as np
 from digitize import script, strip
 from digitize.arrays import Array
 from digitize.modelfile import ModelFile
-from digitize.recognize.decode import Labels, decode
+from digitize.recognize.decode import SPACE, Labels, decode
 from digitize.recognize.language import LanguageModel
 from digitize.recognize.readings import Akshara, Reading, ReadWord
 from digitize.recognize.ribbon import Ribbon, batches
@@ -21,7 +21,7 @@ from digitize.segment.strips import Strip
 RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 1200
 #: A gap this many cores wide parts two words, whatever the network says.
 SURE_SPACE = 1.1
-#: That cost in nats, as a polynomial in the mean doubt of the line's labels.
+#: What each label costs its word in nats, as a polynomial in the mean doubt of its line.
 LINE_DOUBT = (12.0, 0.2, 0.0015)
 
 
@@ -77,7 +77,7 @@ def _words(ribbon: Ribbon, decoded: Labels) -> list[Reading]:
     running = np.append(0, np.log(np.clip(decoded.chances, 1e-6, 1)).cumsum())
     chances = np.exp(running[ends] - running[firsts])
     aksharas = list(map(Akshara, texts, chances.tolist(), *ribbon.on_sheet(boxes).T.tolist()))
-    spaces = np.append(0, (decoded.labels == 1).cumsum())
+    spaces = np.append(0, (decoded.labels == SPACE).cumsum())
     parted = (
         (np.diff(spaces[firsts]) > 0)
         | (np.diff(lines) > 0)
