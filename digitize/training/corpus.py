@@ -83,6 +83,9 @@ class Corpus:
             words.insert(0, rng.choice(("({})", "({})", "{})", "{}.")).format(tag))
         elif extra < 0.425:
             words[at + 1 :] = "." * rng.randint(3, 12), number(rng)
+        elif extra < 0.47:  # A word or two, amid English.
+            before, after = (self._passage(rng, "eng", rng.randint(4, 14)) for _ in range(2))
+            words = [*before, *words[:2], *after]
         return words
 
     def _passage(self, rng: random.Random, language: str, length: int) -> list[str]:

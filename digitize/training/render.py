@@ -20,6 +20,9 @@ _HEADER, _BASELINE, _HEIGHT = int(1.5 * CORE), int(2.5 * CORE), 4 * CORE
 _RUNS = re.compile(f"[{script.BLOCK}{script.JOINER}{script.NON_JOINER}]+|[^{script.BLOCK}]+")
 _ORNAMENTS = "■●◆▪•❖✿❀✦✤❋☞➢►□○◊✻❁♦"
 PICTURE_SHARE, OLD_PRESS_SHARE = 0.035, 0.15
+#: A line with no more Devanagari than this is measured by its English, beside which the
+#: Devanagari stands up to this many cores high.
+HEADLESS_SHARE, LARGEST_AMID_ENGLISH = 0.3, 1.35
 SHARD_SIZE = 10_000
 
 
@@ -83,22 +86,26 @@ class Renderer:
         own_latin = rng.random() < 0.4
         ligatures = rng.choice(([], ["-liga", "-kern"], ["onum"]))
         # With no header line to go by, a line is measured by its capitals or its small letters.
-        headless = not re.search(f"[{script.BLOCK}]", "".join(words))
-        small = headless and re.search("[a-z]{2}", "".join(words))
+        letters = "".join(words)
+        headless = len(re.findall(f"[{script.BLOCK}]", letters)) <= HEADLESS_SHARE * len(letters)
+        small = headless and re.search("[a-z]{2}", letters)
         latin_size = rng.uniform(1, 1.55) if small else rng.uniform(0.9, 1.35)
         joiner = rng.choices(("", script.JOINER, script.NON_JOINER), (0.84, 0.11, 0.05))[0]
         space = CORE * rng.choice((rng.uniform(0.25, 0.6), rng.uniform(0.4, 1.1)))
         pieces = []
         for word in words:
             for run in _RUNS.findall(word):
-                letters = re.search("[A-Za-z]", run)
+                english = re.search("[A-Za-z]", run)
                 if re.match(f"[{script.BLOCK}]", run):
                     if not face.covers >= set(run):
                         return None
                     piece = _draw(face, _respell(rng, run, joiner, face), variants, language)
-                    if run[0] in script.DIGITS and rng.random() < 0.5:
+                    if headless:
+                        size = min(latin_size * rng.uniform(0.85, 1.1), LARGEST_AMID_ENGLISH)
+                        piece = _resize(piece, size, _BASELINE)
+                    elif run[0] in script.DIGITS and rng.random() < 0.5:
                         piece = _resize(piece, rng.uniform(0.8, 1.3), (_HEADER + _BASELINE) / 2)
-                elif face.covers >= set(run) and (own_latin or not letters) and not headless:
+                elif face.covers >= set(run) and (own_latin or not english) and not headless:
                     piece = _draw(face, run, [], None)
                 elif latin.covers >= set(run):
                     piece = _resize(_draw(latin, run, ligatures, None), latin_size, _BASELINE)
