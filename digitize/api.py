@@ -33,9 +33,8 @@ def read(
 
     A file or page that cannot be read gives a page whose `status` is "failed".
     """
-    engine = Engine(
-        Settings(os.fspath(recognizer) if recognizer else None, layout, only, pdf_renderer)
-    )
+    model = os.fspath(recognizer) if recognizer else None
+    engine = Engine(Settings(recognizer=model, layout=layout, only=only, pdf_renderer=pdf_renderer))
     if isinstance(source, Image.Image | np.ndarray):
         image = source if isinstance(source, Image.Image) else _as_image(source)
         check_size(*image.size)

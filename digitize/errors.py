@@ -17,3 +17,8 @@ class PagesFailedError(DigitizeError):
     """The run went through every page, and some of them failed."""
 
     exit_status = 1
+
+
+def exit_status(failures: object) -> int:
+    """That of a command which went through all its work, by whether anything failed."""
+    return PagesFailedError.exit_status if failures else 0

@@ -16,7 +16,7 @@ Layout = Literal["page", "boxes", "scattered"]
 DEFAULT_RECOGNIZERS = {"page": "hog-line", "boxes": "hog-hand", "scattered": "eigenspace"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Settings:
     #: A name or a path. By default, the one that suits the layout.
     recognizer: str | None = None

@@ -42,9 +42,8 @@ def digitize_folder(
     formats: str = "",
 ) -> Summary:
     """Read every page under `scans` into `out`. The run fails, at its end, if any page did."""
-    settings = Settings(recognizer, layout, only, pdf_renderer)
     scans, out = (Path(file_name(str(path))) for path in (scans, out))
-    request = Request(scans, out, settings, workers, dask, force, keep_scans, time_limit, formats)
+    request = Request(**locals())
     started = Run.handed_over.get()
     with nullcontext(started) if started else Run(request) as run:
         read_pages(run)
@@ -55,8 +54,7 @@ def digitize_folder(
 
 
 def parameters_of(request: Request) -> dict[str, Any]:
-    parameters = vars(request) | vars(request.settings)
-    del parameters["settings"]
+    parameters = vars(request)
     # Parameters travel as JSON, which cannot hold a name that is not UTF-8.
     return parameters | {name: source_name(str(parameters[name])) for name in ("scans", "out")}
 

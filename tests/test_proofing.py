@@ -10,7 +10,6 @@ from specimens.canvas import DEVANAGARI
 import digitize
 from digitize.proofing.apply import apply_corrections
 from digitize.proofing.corrections import Correction
-from digitize.settings import Settings
 
 
 def correction(page, index, text, sha256="0" * 64):
@@ -79,7 +78,7 @@ def test_corrections_reach_everything_and_outlast_another_model(examples_read, s
         )
 
     check()
-    assert run(scans, out, settings=Settings("hog-mlp")).ok == 4
+    assert run(scans, out, recognizer="hog-mlp").ok == 4
     check()
     assert not (out / "replaced").exists()
 

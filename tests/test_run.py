@@ -20,7 +20,6 @@ from digitize.errors import DigitizeError
 from digitize.names import file_name, source_name, stored_path
 from digitize.output import tables
 from digitize.output.store import Results
-from digitize.settings import Settings
 
 ODD_NAMES = [
     "पुरानी किताब.png",
@@ -158,7 +157,7 @@ def test_only_what_changed_is_read_again(scans, out, slips):
     (out / "words/a.tif/0002.parquet").unlink()
     assert (run(scans, out).ok, results(out)) == (1, before)
     assert run(scans, out, force=True).ok == 3
-    assert run(scans, out, settings=Settings("hog-mlp")).done == 3
+    assert run(scans, out, recognizer="hog-mlp").done == 3
 
 
 def test_a_reused_name_loses_nothing(scans, out, slips):
@@ -198,7 +197,7 @@ def test_results_and_edits_outlive_the_scans(scans, out, slips):
 def test_a_failure_does_not_undo_an_earlier_reading(examples_read, scans):
     before = results(examples_read)
     assert run(
-        scans, examples_read, force=True, time_limit=1e-4, settings=Settings("hog-svm", "boxes")
+        scans, examples_read, force=True, time_limit=1e-4, recognizer="hog-svm", layout="boxes"
     ).failures
     assert [
         row["status"] for row in rows(examples_read) if row["settings"] == before[0][0]["settings"]

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, fields, replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,10 +15,10 @@ from digitize.settings import PAGE_TIME_LIMIT, Settings, parse_formats
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(Settings):
     scans: Path
     out: Path
-    settings: Settings = field(default_factory=Settings)
+    _: KW_ONLY
     workers: int | None = None
     dask: str | None = None
     force: bool = False
@@ -26,6 +26,11 @@ class Request:
     time_limit: float = PAGE_TIME_LIMIT
     #: Separated by commas.
     formats: str = ""
+
+    @property
+    def settings(self) -> Settings:
+        """The part that decides what a page reads as."""
+        return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
 
     def checked(self) -> "Request":
         """The same request with absolute paths, since workers may start anywhere."""
@@ -45,14 +50,14 @@ class Request:
             raise DigitizeError("the time limit and the number of workers must be above zero")
         parse_formats(self.formats)
 
-        name = self.settings.model
+        name = self.model
         if name not in shipped_names():
             name = str(model_file(name).path.resolve())
-        return replace(self, scans=scans, out=out, settings=replace(self.settings, recognizer=name))
+        return replace(self, scans=scans, out=out, recognizer=name)
 
     def fingerprint(self) -> str:
         """Changes when the same scan might read differently."""
-        model = model_file(self.settings.model)
+        model = model_file(self.model)
         models = [model.path, *sorted(SHIPPED.glob("parts/*"))]
         options = replace(self.settings, recognizer=model.method)
         parts = [version("devanagari-digitize"), repr(options), *map(sha256_of, models)]

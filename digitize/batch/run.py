@@ -44,6 +44,10 @@ class Run:
         return self
 
     def __exit__(self, kind: object, error: object, trace: TracebackType | None) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        """Save what is done, and end the workers."""
         self._stopping.set()
         self._ended.wait()
 
@@ -59,7 +63,7 @@ class Run:
         try:
             with closing(self._coordinator.steps()) as steps:
                 if any(self._stopping.is_set() for _ in steps):
-                    outcome = "interrupted"
+                    outcome, self._error = "interrupted", DigitizeError("the run was interrupted")
         except Exception as error:
             writing = isinstance(error, OSError | sqlite3.Error)
             self._error = self._cannot_write(error) if writing else error

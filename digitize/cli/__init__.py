@@ -4,22 +4,21 @@ import os
 import signal
 import sys
 
-import typer
+import click
 
 from digitize.cli import reading, results, running, training
 from digitize.cli.terminal import complain
 from digitize.errors import DigitizeError
 from digitize.process import tune_memory
 
-app = typer.Typer(
+INTERRUPTED = 130
+
+app = click.CommandCollection(
+    "digitize",
+    [module.commands for module in (running, reading, results, training)],
     help="Read scans of printed Hindi, Marathi, Sanskrit and Nepali into text and Parquet.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
+    context_settings={"show_default": True, "max_content_width": 100},
 )
-for _module in (running, reading, results, training):
-    app.add_typer(_module.commands)
 
 
 def main() -> None:
@@ -27,14 +26,31 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     tune_memory()
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        app()
-    except (DigitizeError, OSError) as error:
-        complain(f"digitize: {error}")
-        status = getattr(error, "exit_status", DigitizeError.exit_status)
-    except SystemExit as stop:
-        status = int(stop.code or 0)
+    status = _exit_status()
     sys.stdout.flush()
     sys.stderr.flush()
     os._exit(status)  # Everything is written and stopped; unloading the libraries takes a second.
+
+
+def _exit_status() -> int:
+    """Run the command, which returns its status or raises what stopped it."""
+    signals = []
+
+    def interrupt(number: int, _frame: object) -> None:
+        signals.append(number)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
+    try:
+        return int(app.main(prog_name=app.name, standalone_mode=False) or 0)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except BaseException as error:
+        if signals:  # A library that is loading may turn an interrupt into any other error.
+            return INTERRUPTED
+        if not isinstance(error, DigitizeError | OSError):
+            raise
+        complain(f"digitize: {error}")
+        return getattr(error, "exit_status", DigitizeError.exit_status)

@@ -1,24 +1,83 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import Annotated
+from typing import Any, get_args
 
-from typer import Argument, Option
+import click
 
-from digitize.settings import Layout, PdfRenderer
+from digitize.settings import PAGE_TIME_LIMIT, Layout, PdfRenderer, Settings
 
-Scans = Annotated[
-    Path, Argument(metavar="SCANS", help="A folder of scans and PDFs, or one file.", readable=False)
-]
-Out = Annotated[Path, Argument(metavar="OUT", help="The folder of results.")]
-Layouts = Annotated[Layout, Option(help="Printed pages, boxes on a form, or scattered characters.")]
-Only = Annotated[str, Option(metavar="CHARS", help="Narrow the alphabet of single characters.")]
-Recognizer = Annotated[
-    str | None, Option(metavar="NAME_OR_PATH", help="A shipped recognizer, or a model file.")
-]
-Renderer = Annotated[PdfRenderer, Option(help="What draws PDF pages.")]
-Workers = Annotated[int | None, Option(min=1, help="Worker processes. By default, one a core.")]
-Dask = Annotated[str | None, Option(metavar="ADDRESS", help="Read pages on this Dask cluster.")]
-KeepScans = Annotated[bool, Option(help="Keep a copy of each original in OUT/scans.")]
-TimeLimit = Annotated[float, Option(metavar="SECONDS", help="Give up on a page after this long.")]
-Formats = Annotated[str, Option(metavar="LIST", help="Any of pdf,hocr,alto,txt.")]
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+#: Click checks nothing: a file that cannot be read must cost only itself.
+PATH = click.Path(path_type=Path, readable=False)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    return lambda command: reduce(lambda inner, add: add(inner), reversed(decorators), command)
+
+
+def recognizer(default: str | None = None) -> Decorator:
+    return click.option(
+        "--recognizer",
+        default=default,
+        metavar="NAME_OR_PATH",
+        help="A shipped recognizer, or a model file.",
+    )
+
+
+def formats(default: str = "") -> Decorator:
+    return click.option(
+        "--formats", default=default, metavar="LIST", help="Any of pdf,hocr,alto,txt."
+    )
+
+
+def keep_scans(default: bool) -> Decorator:
+    return click.option(
+        "--keep-scans/--no-keep-scans",
+        default=default,
+        help="Keep a copy of each original in OUT/scans.",
+    )
+
+
+out = click.argument("out", type=PATH, help="The folder of results.")
+layout = click.option(
+    "--layout",
+    type=click.Choice(get_args(Layout)),
+    default=Settings.layout,
+    help="Printed pages, boxes on a form, or scattered characters.",
+)
+only = click.option(
+    "--only", default="", metavar="CHARS", help="Narrow the alphabet of single characters."
+)
+workers = click.option(
+    "--workers", type=click.IntRange(1), help="Worker processes. By default, one a core."
+)
+#: The fields of `Settings`.
+reading = _together(
+    recognizer(),
+    layout,
+    only,
+    click.option(
+        "--pdf-renderer",
+        type=click.Choice(get_args(PdfRenderer)),
+        default=Settings.pdf_renderer,
+        help="What draws PDF pages.",
+    ),
+)
+#: The fields of `Request` that `run` and `nightly` treat alike.
+running = _together(
+    click.argument("scans", type=PATH, help="A folder of scans and PDFs, or one file."),
+    out,
+    reading,
+    formats(),
+    workers,
+    click.option("--dask", metavar="ADDRESS", help="Read pages on this Dask cluster."),
+    click.option(
+        "--time-limit",
+        default=PAGE_TIME_LIMIT,
+        metavar="SECONDS",
+        help="Give up on a page after this long.",
+    ),
+)

@@ -2,44 +2,41 @@
 
 from itertools import islice
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
 from digitize.cli import options
 from digitize.cli.terminal import complain, page_name, plain
-from digitize.errors import DigitizeError, PagesFailedError, UnreadableError
+from digitize.errors import DigitizeError, UnreadableError, exit_status
 from digitize.page import Page
-from digitize.process import use_one_thread
+from digitize.process import do_without_pandas, use_one_thread
 from digitize.settings import DEFAULT_RECOGNIZERS, Settings
 
-commands = typer.Typer()
+commands = click.Group()
 CLASSIFIED_AT_ONCE = 256
 
 
 @commands.command()
-def read(
-    files: Annotated[
-        list[Path], typer.Argument(metavar="FILE...", help="Images or PDFs.", readable=False)
-    ],
-    recognizer: options.Recognizer = None,
-    layout: options.Layouts = Settings.layout,
-    only: options.Only = "",
-    pdf_renderer: options.Renderer = Settings.pdf_renderer,
-    overlay: Annotated[
-        Path | None,
-        typer.Option(metavar="PICTURE", help="Draw regions, reading order, lines and boxes here."),
-    ] = None,
-) -> None:
+@click.argument(
+    "files", metavar="FILE...", nargs=-1, required=True, type=options.PATH, help="Images or PDFs."
+)
+@options.reading
+@click.option(
+    "--overlay",
+    type=options.PATH,
+    metavar="PICTURE",
+    help="Draw regions, reading order, lines and boxes here.",
+)
+def read(files: tuple[Path, ...], overlay: Path | None, **settings: Any) -> int:
     """Print the text of each page, with a form feed between pages."""
     use_one_thread()
+    do_without_pandas()
     from digitize.api import read as read_file
 
     failed, count = False, 0
     for file in files:
-        for page in read_file(
-            file, recognizer=recognizer, layout=layout, only=only, pdf_renderer=pdf_renderer
-        ):
+        for page in read_file(file, **settings):
             count += 1
             print("\f" * (count > 1) + page.text, end="", flush=True)
             failed |= page.status == "failed"
@@ -50,26 +47,30 @@ def read(
             if overlay and page.status != "failed":
                 target = overlay if count == 1 else overlay.with_stem(f"{overlay.stem}-{count}")
                 _save_overlay(page, target, files)
-    raise typer.Exit(PagesFailedError.exit_status if failed else 0)
+    return exit_status(failed)
 
 
 @commands.command()
-def classify(
-    paths: Annotated[
-        list[Path],
-        typer.Argument(metavar="PATH...", help="Images, or folders of them.", readable=False),
-    ],
-    recognizer: options.Recognizer = DEFAULT_RECOGNIZERS["boxes"],
-    only: options.Only = "",
-) -> None:
+@click.argument(
+    "paths",
+    metavar="PATH...",
+    nargs=-1,
+    required=True,
+    type=options.PATH,
+    help="Images, or folders of them.",
+)
+@options.recognizer(DEFAULT_RECOGNIZERS["boxes"])
+@options.only
+def classify(paths: tuple[Path, ...], recognizer: str, only: str) -> int:
     """Name the one character in each image: path, text, confidence and angle."""
     use_one_thread()
+    do_without_pandas()
     from digitize.characters.identify import identify
     from digitize.engine import Engine
     from digitize.ingest.documents import load_scan
     from digitize.ingest.folders import find_files
 
-    model, failed = Engine(Settings(recognizer)).recognizer, False
+    model, failed = Engine(Settings(recognizer=recognizer)).recognizer, False
     files = (found.path for path in paths for found in find_files(path) if not found.ignored)
     while batch := list(islice(files, CLASSIFIED_AT_ONCE)):
         images = []
@@ -84,10 +85,10 @@ def classify(
         ):
             figures = f"{one.confidence:.3f}", f"{round(one.angle, 1) % 360:.1f}"
             print(plain(file), plain(one.text), *figures, sep="\t")
-    raise typer.Exit(PagesFailedError.exit_status if failed else 0)
+    return exit_status(failed)
 
 
-def _save_overlay(page: Page, target: Path, inputs: list[Path]) -> None:
+def _save_overlay(page: Page, target: Path, inputs: tuple[Path, ...]) -> None:
     if target.exists() and any(path.exists() and target.samefile(path) for path in inputs):
         raise DigitizeError(f"the overlay would overwrite {target}, which is being read")
     try:

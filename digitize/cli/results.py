@@ -1,27 +1,25 @@
 """Commands that use an output folder."""
 
 import sys
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from digitize.cli import options
-from digitize.cli.terminal import complain, page_name, plain, print_list
-from digitize.errors import DigitizeError, PagesFailedError
+from digitize.cli.terminal import complain, page_name, plain, print_failures, print_list
+from digitize.errors import DigitizeError, exit_status
+from digitize.process import do_without_pandas
 from digitize.settings import FORMATS, parse_formats
 
-commands = typer.Typer()
-ALL_FORMATS = ",".join(FORMATS)
+commands = click.Group()
 
 
 @commands.command()
-def status(
-    out: options.Out,
-    most: Annotated[int, typer.Option(min=1, help="The longest list to print.")] = 20,
-) -> None:
+@options.out
+@click.option("--most", type=click.IntRange(1), default=20, help="The longest list to print.")
+def status(out: Path, most: int) -> int:
     """Totals, the last run, and the pages that need a look."""
+    do_without_pandas()
     from digitize.archive.status import status_of
 
     found = status_of(out, most)
@@ -29,9 +27,7 @@ def status(
     print(", ".join(f"{count} {name}" for name, count in found.counts.items()))
     if last := found.last_run:
         print(plain(f"Last run: {last.started}, on {last.scans}, {last.outcome}: {last.counts()}"))
-    print_list(
-        "Failed", [f"{page_name(f.source, f.page)}: {f.error}" for f in found.failures], most
-    )
+    print_failures(found.failures, most)
     print_list("Ink but no text", [page_name(*page) for page in found.no_text], most)
     for heading, names in last.notices().items() if last else ():
         print_list(heading, names, most)
@@ -40,17 +36,17 @@ def status(
         [f"{c:.2f}  {page_name(s, n)}" for c, s, n in found.least_confident],
         most,
     )
-    raise typer.Exit(PagesFailedError.exit_status if found.failures else 0)
+    return exit_status(found.failures)
 
 
 @commands.command()
-def query(
-    out: options.Out,
-    sql: Annotated[str, typer.Argument(metavar="SQL", help="Over pages, lines, words and chars.")],
-    csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
-    json: Annotated[bool, typer.Option("--json", help="Print a JSON array.")] = False,
-) -> None:
+@options.out
+@click.argument("sql", help="Over pages, lines, words and chars.")
+@click.option("--csv", is_flag=True, help="Print CSV.")
+@click.option("--json", is_flag=True, help="Print a JSON array.")
+def query(out: Path, sql: str, csv: bool, json: bool) -> None:
     """Run a DuckDB query over the results."""
+    do_without_pandas()
     from digitize.archive.database import connect
     from digitize.cli import tabular
 
@@ -62,12 +58,12 @@ def query(
 
 
 @commands.command()
-def search(
-    out: options.Out,
-    word: Annotated[str, typer.Argument(metavar="WORD", help="A word, part of one, or a phrase.")],
-    fuzzy: Annotated[bool, typer.Option("--fuzzy", help="Allow for misread characters.")] = False,
-) -> None:
+@options.out
+@click.argument("word", help="A word, part of one, or a phrase.")
+@click.option("--fuzzy", is_flag=True, help="Allow for misread characters.")
+def search(out: Path, word: str, fuzzy: bool) -> None:
     """Print each line that holds WORD, with its source and page."""
+    do_without_pandas()
     from digitize.archive.search import search as find
 
     marked, found = "\x1b[1;31m{}\x1b[0m" if sys.stdout.isatty() else "«{}»", False
@@ -81,45 +77,46 @@ def search(
 
 
 @commands.command()
-def report(out: options.Out, workers: options.Workers = None) -> None:
+@options.out
+@options.workers
+def report(out: Path, workers: int | None) -> None:
     """Write OUT/report/index.html, for looking over the pages and correcting them."""
+    do_without_pandas()
     from digitize.report.build import build_report
 
     print(build_report(out, workers))
 
 
 @commands.command()
-def correct(
-    out: options.Out,
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="Corrections saved from the report.")
-    ],
-) -> None:
+@options.out
+@click.argument("file", type=options.PATH, help="Corrections saved from the report.")
+def correct(out: Path, file: Path) -> int:
     """Take in corrections. They outlast any later reading of the same scans."""
+    do_without_pandas()
     from digitize.proofing.corrections import load_corrections
     from digitize.proofing.intake import take_in
 
     corrections = load_corrections(file)
     problems = list(take_in(out, corrections))
     print(f"Corrected lines taken in: {len(corrections)}")
-    _finish(problems)
+    return _complain_of(problems)
 
 
 @commands.command()
-def export(
-    out: options.Out, formats: options.Formats = ALL_FORMATS, workers: options.Workers = None
-) -> None:
+@options.out
+@options.formats(",".join(FORMATS))
+@options.workers
+def export(out: Path, formats: str, workers: int | None) -> int:
     """Write searchable PDF, hOCR, ALTO and whole-document text from the stored results."""
+    do_without_pandas()
     from digitize.export.everything import export_all
 
     count, problems = export_all(out, parse_formats(formats), workers)
     print(f"Documents whose exports were new or out of date: {count}")
-    _finish(problems)
+    return _complain_of(problems)
 
 
-def _finish(problems: Iterable[str]) -> None:
-    status = 0
+def _complain_of(problems: list[str]) -> int:
     for problem in problems:
         complain(problem)
-        status = PagesFailedError.exit_status
-    raise typer.Exit(status)
+    return exit_status(problems)

@@ -3,6 +3,10 @@
 import re
 import sys
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from digitize.batch.summary import Failure
 
 MOST_LISTED = 10
 
@@ -22,6 +26,10 @@ def print_list(heading: str, items: Sequence[str], most: int = MOST_LISTED) -> N
             print(f"  {plain(item)}")
         if len(items) > most:
             print(f"  and {len(items) - most} more")
+
+
+def print_failures(failures: Sequence["Failure"], most: int = MOST_LISTED) -> None:
+    print_list("Failed", [f"{page_name(f.source, f.page)}: {f.error}" for f in failures], most)
 
 
 def page_name(source: str, page: int | None) -> str:

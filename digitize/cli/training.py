@@ -4,32 +4,32 @@ import json
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from digitize.cli import options
 from digitize.cli.terminal import complain, plain
-from digitize.errors import DigitizeError, PagesFailedError, UnreadableError
-from digitize.settings import DEFAULT_RECOGNIZERS, Settings
+from digitize.errors import DigitizeError, UnreadableError, exit_status
+from digitize.settings import DEFAULT_RECOGNIZERS, Layout, Settings
 
-commands = typer.Typer()
-Labelled = Annotated[
-    Path,
-    typer.Argument(metavar="DIR", help="Scans with NAME.gt.txt beside them, or a corrected OUT."),
-]
-
-
-Target = Annotated[Path, typer.Argument(metavar="MODEL", help="The model file to write.")]
+commands = click.Group()
+_labelled = click.argument(
+    "folder",
+    metavar="DIR",
+    type=options.PATH,
+    help="Scans with NAME.gt.txt beside them, or a corrected OUT.",
+)
+_target = click.argument("model", type=options.PATH, help="The model file to write.")
 
 
 @commands.command()
-def evaluate(
-    folder: Labelled,
-    recognizer: options.Recognizer = None,
-    layout: options.Layouts = Settings.layout,
-    confusions: Annotated[int, typer.Option(min=0, help="How many of the commonest to list.")] = 10,
-) -> None:
+@_labelled
+@options.recognizer()
+@options.layout
+@click.option(
+    "--confusions", type=click.IntRange(0), default=10, help="How many of the commonest to list."
+)
+def evaluate(folder: Path, recognizer: str | None, layout: Layout, confusions: int) -> int:
     """Measure character and word error rates against ground truth."""
     from digitize.engine import Engine
     from digitize.evaluation import Score
@@ -37,7 +37,7 @@ def evaluate(
     from digitize.truth import labelled_in
 
     score, files, failed = Score(), labelled_in(folder), False
-    engine = Engine(Settings(recognizer, layout))
+    engine = Engine(Settings(recognizer=recognizer, layout=layout))
     for labelled in files:
         pages = []
         try:
@@ -52,16 +52,19 @@ def evaluate(
     print(f"{len(files)} files, CER {score.cer:.2f}%, WER {score.wer:.2f}%")
     for (truth, text), count in score.confusions.most_common(confusions):
         print(plain(f'{count:6}  "{truth}" read as "{text}"'))
-    raise typer.Exit(PagesFailedError.exit_status if failed else 0)
+    return exit_status(failed)
 
 
 @commands.command()
-def adapt(folder: Labelled, model: Target, recognizer: options.Recognizer = None) -> None:
+@_labelled
+@_target
+@options.recognizer(DEFAULT_RECOGNIZERS["page"])
+def adapt(folder: Path, model: Path, recognizer: str) -> None:
     """Tune the line model to one book, from a few pages of its ground truth."""
     with _train_extra():
         from digitize.training.adapt import adapt as tune
 
-    outcome = tune(folder, _writable(model), recognizer or DEFAULT_RECOGNIZERS["page"])
+    outcome = tune(folder, _writable(model), recognizer)
     print(f"Learnt from {outcome.learnt_from} lines. On {outcome.held_back} that were held back:")
     print(f"CER {outcome.before:.2f}% before, {outcome.after:.2f}% after.")
     if outcome.after < outcome.before:
@@ -71,18 +74,14 @@ def adapt(folder: Labelled, model: Target, recognizer: options.Recognizer = None
 
 
 @commands.command()
-def train(
-    method: Annotated[str, typer.Argument(metavar="METHOD", help="Such as hog-svm or eigenspace.")],
-    data: Annotated[
-        Path,
-        typer.Argument(metavar="DATA", help="A folder for each class, a Parquet file, or fonts."),
-    ],
-    model: Target,
-    only: options.Only = "",
-    parameters: Annotated[
-        str, typer.Option(metavar="JSON", help="""Such as '{"cell": 8}'.""")
-    ] = "{}",
-) -> None:
+@click.argument("method", help="Such as hog-svm or eigenspace.")
+@click.argument(
+    "data", type=options.PATH, help="A folder for each class, a Parquet file, or fonts."
+)
+@_target
+@options.only
+@click.option("--parameters", default="{}", metavar="JSON", help="""Such as '{"cell": 8}'.""")
+def train(method: str, data: Path, model: Path, only: str, parameters: str) -> None:
     """Train a character classifier, and measure it on images that it held back."""
     from digitize.training.characters import train_classifier
 

@@ -2,21 +2,26 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from digitize import script
+from digitize.cli.options import PATH
 from digitize.modelfile import SHIPPED
 from digitize.process import tune_memory
 from digitize.recognize.catalogue import LANGUAGE_MODEL, LINE_METHOD, load_recognizer
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, help=__doc__)
-SYSTEM_FONTS = Path("/usr/share/fonts")
+app = click.Group(help=__doc__)
+_data, _work = (click.argument(name, type=PATH) for name in ("data", "work"))
+_system_fonts = click.option("--system-fonts", type=PATH, default="/usr/share/fonts")
 
 
 @app.command()
-def render(data: Path, work: Path, shards: int = 60, system_fonts: Path = SYSTEM_FONTS) -> None:
+@_data
+@_work
+@click.option("--shards", default=75)
+@_system_fonts
+def render(data: Path, work: Path, shards: int, system_fonts: Path) -> None:
     """Render shards of 10,000 training strips into WORK."""
     from digitize.training.render import Renderer, render_shards
 
@@ -24,7 +29,9 @@ def render(data: Path, work: Path, shards: int = 60, system_fonts: Path = SYSTEM
 
 
 @app.command()
-def gauge(data: Path, system_fonts: Path = SYSTEM_FONTS) -> None:
+@_data
+@_system_fonts
+def gauge(data: Path, system_fonts: Path) -> None:
     """Train the gauge of header line and core height."""
     from digitize.segment.header import GAUGE
     from digitize.training.gauge import train_gauge
@@ -34,6 +41,7 @@ def gauge(data: Path, system_fonts: Path = SYSTEM_FONTS) -> None:
 
 
 @app.command()
+@_data
 def language(data: Path) -> None:
     """Build the language model from the text and the training pages' ground truth."""
     from digitize.training.corpus import LANGUAGE_SHARES, sentences
@@ -49,7 +57,9 @@ def language(data: Path) -> None:
 
 
 @app.command()
-def fit(work: Path, steps: int = 35_500) -> None:
+@_work
+@click.option("--steps", default=35_500)
+def fit(work: Path, steps: int) -> None:
     """Train the line network on the shards in WORK. Run it again to resume."""
     from digitize.training.fit import train
 
@@ -58,7 +68,9 @@ def fit(work: Path, steps: int = 35_500) -> None:
 
 
 @app.command()
-def export(work: Path, model: Path = SHIPPED / f"{LINE_METHOD}.model") -> None:
+@_work
+@click.option("--model", type=PATH, default=SHIPPED / f"{LINE_METHOD}.model")
+def export(work: Path, model: Path) -> None:
     """Write the checkpoint in WORK as a model file."""
     from digitize.training.export import export_checkpoint
 
@@ -66,7 +78,11 @@ def export(work: Path, model: Path = SHIPPED / f"{LINE_METHOD}.model") -> None:
 
 
 @app.command()
-def match(data: Path, work: Path, recognizer: str = LINE_METHOD, doubt_above: float = 0.9) -> None:
+@_data
+@_work
+@click.option("--recognizer", default=LINE_METHOD)
+@click.option("--doubt-above", default=0.9)
+def match(data: Path, work: Path, recognizer: str, doubt_above: float) -> None:
     """Pair the training scans' lines with their ground truth, as shards in WORK."""
     from digitize.training import real, samples
     from digitize.training.examples import load_examples
@@ -88,13 +104,14 @@ def match(data: Path, work: Path, recognizer: str = LINE_METHOD, doubt_above: fl
 
 
 @app.command()
-def characters(
-    data: Path, methods: Annotated[list[str], typer.Argument()], system_fonts: Path = SYSTEM_FONTS
-) -> None:
+@_data
+@click.argument("methods", nargs=-1, required=True)
+@_system_fonts
+def characters(data: Path, methods: tuple[str, ...], system_fonts: Path) -> None:
     """Train these shipped character classifiers."""
     from digitize.training.shipped import build
 
-    build(methods, data, system_fonts)
+    build(list(methods), data, system_fonts)
 
 
 if __name__ == "__main__":
