@@ -4,9 +4,12 @@ import os
 import random
 import resource
 import signal
+import sqlite3
 import subprocess
 import time
+from contextlib import closing, suppress
 
+import numpy as np
 import psutil
 import pyarrow.parquet as pq
 import pytest
@@ -22,14 +25,16 @@ from helpers import (
     session_of,
     started,
 )
+from PIL import Image
 
+from digitize.batch.isolation import Workers
 from digitize.batch.request import Request
 from digitize.batch.run import Run
 from digitize.errors import DigitizeError
 
 #: Set DIGITIZE_KILLS=50 for the full trial.
 KILLS = int(os.environ.get("DIGITIZE_KILLS", "3"))
-PAGES = 40
+PAGES, SLOW_PAGE = 40, 9
 
 
 @pytest.fixture(scope="module")
@@ -37,10 +42,9 @@ def book(tmp_path_factory, notice, slips):
     """A folder that takes a few seconds to read, and the results of a clean run."""
     folder = tmp_path_factory.mktemp("book")
     (folder / "scans").mkdir()
-    save_pages(
-        folder / "scans/book.tif",
-        [notice.crop((0, n, 1240, 900)) for n in range(PAGES - len(slips))],
-    )
+    pages = [notice.crop((0, n, 1240, 900)) for n in range(PAGES - len(slips))]
+    pages[SLOW_PAGE - 1] = Image.fromarray(np.tile(pages[0], (8, 3)))
+    save_pages(folder / "scans/book.tif", pages)
     for n, (image, _) in enumerate(slips):
         image.save(folder / f"scans/slip{n}.png")
     assert run(folder / "scans", folder / "out").ok == PAGES
@@ -51,24 +55,42 @@ def pages_written(out):
     return len(list(out.glob("text/*/*.txt")))
 
 
+def the_worker():
+    (worker,) = [p for p in psutil.Process().children() if "popen_loky" in " ".join(p.cmdline())]
+    return worker
+
+
 @pytest.mark.parametrize(
     ("harm", "cause"),
     [(signal.SIGKILL, "memory"), (signal.SIGSEGV, "crashed"), (signal.SIGSTOP, "time limit")],
 )
 def test_a_worker_that_dies_or_hangs_costs_one_page(book, out, harm, cause):
     scans, clean = book
-    with Run(Request(scans, out, workers=1, time_limit=4)) as job:
-        eventually(lambda: pages_written(out) > 8)
-        time.sleep(0.01)
-        (worker,) = [
-            p for p in psutil.Process().children() if "popen_loky" in " ".join(p.cmdline())
-        ]
-        worker.send_signal(harm)
+    with Run(Request(scans, out, workers=1, time_limit=6)) as job:
+        eventually(lambda: (out / f"text/book.tif/{SLOW_PAGE - 1:04}.txt").exists())
+        time.sleep(0.05)
+        the_worker().send_signal(harm)
         job.wait()
     (failure,) = job.summary.failures
     assert cause in failure.error
     assert [row["status"] for row in rows(out)].count("ok") == PAGES - 1
     assert (run(scans, out).ok, results(out)) == (1, clean)
+
+
+def test_a_worker_that_dies_while_idle_is_replaced():
+    with closing(Workers()) as workers:
+        first = workers.call(60, os.getpid)
+        os.kill(first, signal.SIGKILL)
+        eventually(lambda: not psutil.pid_exists(first))
+        time.sleep(0.5)
+        assert workers.call(60, os.getpid) != first
+
+
+def test_a_lone_page_that_runs_out_of_time_fails_by_its_number(scans, out, notice):
+    Image.fromarray(np.tile(notice, (8, 5))).save(scans / "poster.tif", compression="packbits")
+    (failure,) = run(scans, out, time_limit=0.5).failures
+    assert (failure.page, "time limit" in failure.error) == (1, True)
+    assert run(scans, out).ok == 1
 
 
 @pytest.mark.parametrize("seed", range(KILLS))
@@ -91,16 +113,37 @@ def test_a_killed_run_tears_nothing_and_resumes(book, out, seed):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupted_run_keeps_its_pages_and_leaves_no_process(book, out, stop):
-    scans, _ = book
-    with started("digitize", "run", scans, out, "--workers", 1, stderr=subprocess.PIPE) as process:
-        eventually(lambda: pages_written(out) > 3)
+@pytest.mark.parametrize("flow_began", [False, True])
+def test_an_interrupted_run_keeps_its_pages_and_leaves_no_process(
+    book, scans, out, tmp_path, stop, flow_began
+):
+    for copy in range(copies := 100):
+        os.link(book[0] / "book.tif", scans / f"{copy}.tif")
+    home = {"PREFECT_HOME": str(tmp_path)}
+    with started(
+        "digitize", "run", scans, out, "--workers", 1, env=home, stderr=subprocess.PIPE
+    ) as process:
+        eventually(
+            lambda: (
+                pages_written(out) > 3 and (not flow_began or "RUNNING" in flow_states(tmp_path))
+            )
+        )
         process.send_signal(stop)
         assert process.wait(30) == 130
         eventually(lambda: not session_of(process), 10)
         assert "Traceback" not in process.stderr.read()
-    assert 0 < len(rows(out)) < PAGES
+    assert 0 < len(rows(out)) < copies * PAGES / 2
     assert "interrupted" in cli("status", out).stdout
+    assert "COMPLETED" not in flow_states(tmp_path)
+
+
+def flow_states(home):
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"file:{home}/prefect.db?mode=ro", uri=True)) as db,
+    ):
+        return [state for (state,) in db.execute("select state_type from flow_run")]
+    return []
 
 
 def test_a_second_run_is_refused_by_name(book, out):

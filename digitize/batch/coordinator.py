@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
 from typing import Any
@@ -11,7 +12,7 @@ from typing import Any
 from digitize.batch.document import Intake
 from digitize.batch.executors import Executor
 from digitize.batch.ledger import Ledger
-from digitize.batch.orders import Contents, FileChangedError, PageOrder, PageResult, Stamp, job
+from digitize.batch.orders import Contents, FileChangedError, Order, PageResult, Stamp, job
 from digitize.batch.request import Request
 from digitize.batch.summary import Failure, Summary
 from digitize.errors import UnreadableError
@@ -33,12 +34,11 @@ class Coordinator:
     def __init__(self, request: Request, executor: Executor, summary: Summary) -> None:
         self._request, self._executor, self._summary = request, executor, summary
         self._formats = parse_formats(request.formats)
-        self._settings = request.fingerprint()
-        self._root = source_name(
-            str(request.scans if request.scans.is_dir() else request.scans.parent)
-        )
-        self._ledger = Ledger(request.out, f"{self._settings} {request.keep_scans} {self._root}")
-        self._files: deque[tuple[Intake, float]] = deque()
+        root = source_name(str(request.scans if request.scans.is_dir() else request.scans.parent))
+        fingerprint = request.fingerprint()
+        self._origin = Origin("", root, None, source_name(request.model), fingerprint)
+        self._ledger = Ledger(request.out, f"{fingerprint} {request.keep_scans} {root}")
+        self._files: deque[Intake] = deque()
         self._pages: deque[tuple[Intake, int]] = deque()
         self._unfinished: set[Intake] = set()
         self._answers: SimpleQueue[Callable[[], None]] = SimpleQueue()
@@ -67,7 +67,7 @@ class Coordinator:
             self._ledger.close()
 
     def _find(self) -> Iterator[None]:
-        request, summary = self._request, self._summary
+        request, summary, settings = self._request, self._summary, self._request.settings
         for found in find_files(request.scans, request.out):
             source = source_name(found.name)
             results, stamp = Results(request.out, source), Stamp.of(found.path)
@@ -76,17 +76,10 @@ class Coordinator:
             elif pages := self._pages_done(results, stamp):
                 summary.unchanged += pages
             else:
-                origin = Origin(
-                    source,
-                    self._root,
-                    None,
-                    source_name(request.settings.model),
-                    self._settings,
-                )
-                age = max(0.0, time.time() - stamp.changed / 1e9)
-                self._files.append(
-                    (Intake(found.path, stamp, origin, results), time.monotonic() + SETTLING - age)
-                )
+                origin = replace(self._origin, source=source)
+                order = Order(found.path, stamp, origin, settings, request.out)
+                settled = time.monotonic() + SETTLING - max(0, time.time() - stamp.changed / 1e9)
+                self._files.append(Intake(order, results, settled, is_new=not results.exist()))
                 summary.expected = self._files_found = len(self._files)
             yield
 
@@ -95,34 +88,16 @@ class Coordinator:
         return 0 if wanted else self._ledger.pages_done(results, stamp)
 
     def _hand_out(self) -> None:
-        request = self._request
         while self._in_flight < BACKLOG * self._executor.slots:
             if self._pages:
                 intake, number = self._pages.popleft()
-                last = intake.rows.get(number)
-                order = PageOrder(
-                    intake.path,
-                    intake.stamp,
-                    number,
-                    intake.origin,
-                    request.settings,
-                    request.out,
-                    last.text if last else None,
-                )
-                self._submit(
-                    partial(self._page_read, intake, number), "batch.jobs:digitize_page", order
-                )
-            elif self._files and self._files[0][1] <= time.monotonic():
-                intake, _ = self._files.popleft()
-                keep_in = request.out if request.keep_scans else None
-                self._submit(
-                    partial(self._opened, intake),
-                    "batch.jobs:inspect",
-                    intake.path,
-                    intake.stamp,
-                    request.settings,
-                    keep_in,
-                )
+                last_text = intake.rows[number].text if number in intake.rows else None
+                then = partial(self._page_read, intake, number)
+                self._submit(then, "batch.jobs:digitize_page", intake.order, number, last_text)
+            elif self._files and self._files[0].settled <= time.monotonic():
+                intake = self._files.popleft()
+                arguments = intake.order, self._request.keep_scans, intake.is_new
+                self._submit(partial(self._opened, intake), "batch.jobs:inspect", *arguments)
             else:
                 return
 
@@ -133,23 +108,33 @@ class Coordinator:
 
     def _opened(self, intake: Intake, answer: Future[Contents]) -> None:
         try:
-            contents = answer.result()
+            self._take_in(intake, answer.result())
         except UnreadableError as error:
-            contents = Contents(None, 0, str(error))
+            if intake.is_new:  # Look again, without reading, to learn what was to blame.
+                intake.is_new, intake.mishap = False, str(error)
+                self._files.appendleft(intake)
+            else:
+                self._take_in(intake, Contents(None, 0, str(error)))
         except FileChangedError:
             self._put_off(intake)
             self._expect(0)
-            return
+
+    def _take_in(self, intake: Intake, contents: Contents) -> None:
         if intake.reconcile(contents):
             self._summary.replaced.append(intake.origin.source)
         numbers = range(1, contents.pages + 1)
         wanted = [n for n in numbers if self._request.force or not intake.is_current(n)]
         self._summary.unchanged += len(numbers) - len(wanted)
         self._expect(len(wanted) + bool(contents.error))
-        self._pages.extend((intake, number) for number in wanted)
-        intake.outstanding = len(wanted)
         if contents.error:
             self._record(intake, failed_row(intake.origin, None, contents.error))
+        elif contents.only_page:
+            self._record(intake, contents.only_page)
+        elif intake.mishap and contents.pages == 1:
+            self._record(intake, failed_row(intake.origin, 1, intake.mishap))
+        else:
+            self._pages.extend((intake, number) for number in wanted)
+            intake.outstanding = len(wanted)
         self._unfinished.add(intake)
         self._finish_if_done(intake)
 
@@ -191,12 +176,8 @@ class Coordinator:
             # Exports from earlier runs are renewed too, so that none is left stale.
             formats = intake.results.outdated_exports(self._formats)
             if formats and any(row.status != "failed" for row in intake.rows.values()):
-                self._submit(
-                    partial(self._exported, intake),
-                    "export.exports:export_document",
-                    intake.results,
-                    formats,
-                )
+                then = partial(self._exported, intake)
+                self._submit(then, "export.exports:export_document", intake.results, formats)
             else:
                 self._close(intake)
 
@@ -212,7 +193,7 @@ class Coordinator:
 
     def _close(self, intake: Intake) -> None:
         if intake.flawless:
-            self._ledger.record(intake.results, intake.stamp, len(intake.rows))
+            self._ledger.record(intake.results, intake.order.stamp, len(intake.rows))
 
     def _save(self) -> None:
         for intake in self._unfinished:

@@ -1,19 +1,22 @@
 """One file's part in a run: which of its pages need reading, and its rows so far."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
-from digitize.batch.orders import Contents, Stamp
+from digitize.batch.orders import Contents, Order
 from digitize.output.store import Results
 from digitize.output.tables import Origin, PageRow
 
 
 @dataclass(eq=False)
 class Intake:
-    path: Path
-    stamp: Stamp
-    origin: Origin
+    order: Order
     results: Results
+    #: By the monotonic clock, when the file will have stood unchanged for long enough.
+    settled: float
+    #: Whether the output folder has nothing under this name.
+    is_new: bool
+    #: What went wrong at a first look, which the file or its one page may have caused.
+    mishap: str | None = None
     #: By page number; None stands for the file as a whole.
     rows: dict[int | None, PageRow] = field(default_factory=dict)
     unsaved: bool = False
@@ -22,9 +25,15 @@ class Intake:
     #: Whether every page so far was read from a file that stayed as it was.
     flawless: bool = True
 
+    @property
+    def origin(self) -> Origin:
+        return self.order.origin
+
     def reconcile(self, contents: Contents) -> bool:
         """Take up the earlier results that still hold. True if another document's were retired."""
-        self.origin = replace(self.origin, sha256=contents.sha256)
+        self.order = self.order.hashed(contents.sha256)
+        if self.is_new:
+            return False
         earlier = [row for row in self.results.rows() if row.status != "failed"]
         retired = bool(earlier and contents.sha256 and earlier[0].sha256 != contents.sha256)
         if retired:

@@ -17,7 +17,7 @@ import pebble
 from loky.backend import get_context
 
 from digitize.errors import DigitizeError, UnreadableError
-from digitize.process import tune_memory, use_one_thread
+from digitize.process import do_without_pandas, tune_memory, use_one_thread
 
 Result = TypeVar("Result")
 #: Seconds for a new worker to load its libraries, which do not count against a page.
@@ -33,15 +33,14 @@ class Workers:
     def call(self, limit: float, function: Callable[..., Result], *arguments: Any) -> Result:
         """What the function returns. A hang or a crash raises UnreadableError."""
         try:
-            return self._pool().schedule(function, arguments, timeout=limit).result()
+            # pebble's own limit starts only once the worker answers, which a frozen one never does.
+            return self._pool().schedule(function, arguments).result(limit)
         except TimeoutError:
             cause = f"it took longer than the time limit of {limit:g} s"
         except (pebble.ProcessExpired, BrokenProcessPool) as error:
             killed = getattr(error, "exitcode", None) == -signal.SIGKILL
-            cause = (
-                "its worker was killed, probably for lack of memory"
-                if killed
-                else "its worker crashed"
+            cause = "its worker " + (
+                "was killed, probably for lack of memory" if killed else "crashed"
             )
         with self._guard:
             broken = self._pools.pop(threading.get_ident(), None)
@@ -59,7 +58,8 @@ class Workers:
         with self._guard:
             if self._closed:
                 raise DigitizeError("the run was stopped")
-            if pool := self._pools.get(threading.get_ident()):
+            # A pool whose worker died while it was idle takes no more jobs.
+            if (pool := self._pools.get(threading.get_ident())) and pool.active:
                 return pool
             # Unlike spawn, loky's start does not run the user's main script again.
             pool = pebble.ProcessPool(1, 0, _start_worker, (os.getpid(),), get_context("loky"))
@@ -101,6 +101,7 @@ def _start_worker(parent: int) -> None:
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     use_one_thread()
     tune_memory()
+    do_without_pandas()
     import digitize.batch.jobs  # noqa: F401
 
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from digitize.atomic import replacing
-from digitize.batch.orders import Contents, FileChangedError, PageOrder, PageResult, Stamp
+from digitize.batch.orders import Contents, FileChangedError, Order, PageResult, Stamp
 from digitize.engine import Engine
 from digitize.errors import DigitizeError, UnreadableError
 from digitize.ingest.documents import Document, open_document
@@ -21,35 +21,44 @@ from digitize.proofing.corrections import stored_corrections
 from digitize.settings import Settings
 
 
-def inspect(path: Path, stamp: Stamp, settings: Settings, keep_in: Path | None) -> Contents:
-    sha256 = None
+def inspect(order: Order, keep_scan: bool, is_new: bool) -> Contents:
+    """Hash a file and count its pages.
+
+    A new file has no earlier results to protect, so if it has one page that is read at once.
+    """
+    path, sha256 = order.path, None
     try:
-        with _reading(path, stamp):
+        with _reading(order):
             sha256 = sha256_of(path)
-            count = len(_document(path, stamp, settings))
+            count = len(_document(path, order.stamp, order.settings))
     except UnreadableError as error:
         return Contents(sha256, 0, str(error))
-    if keep_in and not (copy := kept_scan(keep_in, sha256, path.name)).exists():
-        with replacing(copy) as temporary:
-            with _reading(path, stamp):
-                original = path.open("rb")
-            with original, temporary.open("wb") as target:
-                shutil.copyfileobj(original, target)
-            stamp.check(path)
+    if keep_scan and not (copy := kept_scan(order.out, sha256, path.name)).exists():
+        _copy(order, copy)
+    if is_new and count == 1:
+        return Contents(sha256, count, only_page=digitize_page(order.hashed(sha256), 1, None).row)
     return Contents(sha256, count, None if count else "the document has no pages")
 
 
-def digitize_page(order: PageOrder) -> PageResult:
-    engine, origin = Engine(order.settings), order.origin
+def digitize_page(order: Order, number: int, last_text: str | None) -> PageResult:
+    """`last_text` is what was written for this page before, by which a user's edit is known."""
+    engine, origin, sha256 = Engine(order.settings), order.origin, order.origin.sha256 or ""
     start = time.perf_counter()
-    with _reading(order.path, order.stamp):
-        scan = _document(order.path, order.stamp, order.settings).scan(order.number - 1)
-        page = engine.read(scan, origin.source, order.number)
-    page = apply_corrections(page, stored_corrections(order.out, origin.sha256 or ""))
-    edited = Results(order.out, origin.source).write_page(
-        page, origin.sha256 or "", order.last_text
-    )
+    with _reading(order):
+        scan = _document(order.path, order.stamp, order.settings).scan(number - 1)
+        page = engine.read(scan, origin.source, number)
+    page = apply_corrections(page, stored_corrections(order.out, sha256))
+    edited = Results(order.out, origin.source).write_page(page, sha256, last_text)
     return PageResult(page_row(page, origin, time.perf_counter() - start), edited)
+
+
+def _copy(order: Order, target: Path) -> None:
+    with replacing(target) as temporary:
+        with _reading(order):
+            original = order.path.open("rb")
+        with original, temporary.open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+        order.stamp.check(order.path)
 
 
 @lru_cache(maxsize=1)
@@ -59,7 +68,7 @@ def _document(path: Path, _stamp: Stamp, settings: Settings) -> Document:
 
 
 @contextmanager
-def _reading(path: Path, stamp: Stamp) -> Iterator[None]:
+def _reading(order: Order) -> Iterator[None]:
     """Whatever goes wrong in here is the file's fault, and costs only this page."""
     try:
         yield
@@ -72,4 +81,4 @@ def _reading(path: Path, stamp: Stamp) -> Iterator[None]:
     except Exception as error:
         raise UnreadableError(f"{type(error).__name__}: {error}") from error
     finally:
-        stamp.check(path)
+        order.stamp.check(order.path)

@@ -7,7 +7,7 @@ import sqlite3
 from pathlib import Path
 
 from digitize.batch.orders import Stamp
-from digitize.output.folder import STATE
+from digitize.output.folder import RESULT_TREES, STATE
 from digitize.output.store import Results
 
 
@@ -43,7 +43,7 @@ class Ledger:
     def _proof(self, results: Results, stamp: Stamp) -> str:
         """A folder's time changes when a file in it is added, replaced or removed."""
         try:
-            times = [results.folder(tree).stat().st_mtime_ns for tree in ("text", "words", "pages")]
+            times = [results.folder(tree).stat().st_mtime_ns for tree in RESULT_TREES]
         except OSError:
             times = []
         return f"{self._conditions} {tuple(stamp)} {times}"

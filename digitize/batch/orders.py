@@ -1,6 +1,7 @@
 """What passes between the coordinator and its workers."""
 
 import pkgutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,26 +34,30 @@ class Stamp(NamedTuple):
             raise FileChangedError
 
 
-class Contents(NamedTuple):
-    sha256: str | None
-    pages: int
-    error: str | None
+class Order(NamedTuple):
+    """A file to read."""
 
-
-class PageOrder(NamedTuple):
     path: Path
     stamp: Stamp
-    number: int
     origin: Origin
     settings: Settings
     out: Path
-    #: The text that was written for this page before, by which a user's edit is known.
-    last_text: str | None
+
+    def hashed(self, sha256: str | None) -> "Order":
+        return self._replace(origin=replace(self.origin, sha256=sha256))
 
 
 class PageResult(NamedTuple):
     row: PageRow
     edit_set_aside: bool
+
+
+class Contents(NamedTuple):
+    sha256: str | None
+    pages: int
+    error: str | None = None
+    #: The file's one page, where it was read on the spot.
+    only_page: PageRow | None = None
 
 
 def job(name: str, *arguments: Any) -> Any:

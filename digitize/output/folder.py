@@ -11,8 +11,10 @@ from digitize.errors import DigitizeError
 from digitize.settings import FORMATS
 
 STATE = "state"
+#: What every run writes for a document, in the order that it does.
+RESULT_TREES = ("words", "text", "pages")
 #: Every folder that is written under OUT.
-TREES = ("text", "words", "pages", "replaced", "scans", "corrections", "report", STATE, *FORMATS)
+TREES = (*RESULT_TREES, "replaced", "scans", "corrections", "report", STATE, *FORMATS)
 
 
 def require_results(out: Path) -> None:

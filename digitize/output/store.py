@@ -14,7 +14,7 @@ from digitize.atomic import TEMPORARY, write_bytes
 from digitize.errors import UnreadableError
 from digitize.names import stored_path
 from digitize.output import tables
-from digitize.output.folder import require_results
+from digitize.output.folder import RESULT_TREES, require_results
 from digitize.output.tables import PageRow
 from digitize.page import Page
 from digitize.settings import FORMATS
@@ -80,6 +80,9 @@ class Results:
         ordered = sorted(rows, key=lambda row: row.page or 0)
         tables.write_table(tables.pages_table(ordered), self.pages_path)
 
+    def exist(self) -> bool:
+        return any(self.folder(tree).exists() for tree in RESULT_TREES)
+
     def has_page(self, number: int) -> bool:
         return self.text_path(number).exists() and self.words_path(number).exists()
 
@@ -109,7 +112,7 @@ class Results:
         """Move everything to replaced/SHA256. The rows go last, so that a cut-off move resumes."""
         retired = Results(self.out, self.source, sha256)
         moves = [(self.whole(kind), retired.whole(kind)) for kind in ("pdf", "txt")]
-        for tree in ("hocr", "alto", "text", "words", "pages"):
+        for tree in ("hocr", "alto", *RESULT_TREES):
             moves += [(path, retired.folder(tree) / path.name) for path in self._files(tree)]
         for path, target in moves:
             if path.exists():
@@ -120,7 +123,7 @@ class Results:
 
     def clear_unrecorded(self, sha256: str, recorded: set[int], count: int) -> None:
         """Remove what a killed run left: temporary files, and pages that have no row."""
-        for tree in ("text", "words", "pages"):
+        for tree in RESULT_TREES:
             for path in self._files(tree):
                 number = int(path.stem) if path.stem.isdecimal() else None
                 if path.match(TEMPORARY):

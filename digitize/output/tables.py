@@ -169,8 +169,9 @@ def page_from(row: PageRow, words: pa.Table | None) -> Page:
 
 
 def write_table(table: pa.Table, path: Path) -> None:
+    """For tables as small as a page's, Snappy takes half the time of Zstandard."""
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", use_dictionary=False, write_statistics=False)
+    pq.write_table(table, sink, compression="snappy", use_dictionary=False, write_statistics=False)
     write_bytes(path, memoryview(sink.getvalue()))
 
 
