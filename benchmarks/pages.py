@@ -38,7 +38,7 @@ STAGES = {
     "Header lines and strips": [
         "orientation.follow",
         "orientation.join_pieces",
-        "orientation.cut_strip",
+        "orientation.cut_strips",
     ],
     "Network, with HOG": ["recognize.line_model.LineModel._probabilities"],
     "Decoding, with the language model": ["recognize.line_model.decode"],

@@ -7,13 +7,14 @@ import numpy as np
 
 from digitize.prepare.sheet import Pyramid, prepare
 from digitize.recognize.readings import Reading, Recognizer
-from digitize.segment.chains import find_chains
 from digitize.segment.header import Track, follow
 from digitize.segment.joins import join_pieces
+from digitize.segment.linking import find_chains
 from digitize.segment.marks import sort_ink
-from digitize.segment.strips import cut_strip
+from digitize.segment.strips import cut_strips
 
-#: About this many cores of the longest lines are read as the test.
+#: About this many cores of the longest lines are read as the test. Most pages are upright, and
+#: read faster in one batch than in two, so up to this many are read with them.
 SAMPLE_LENGTH, AT_ONCE = 150, 1400
 #: A page is upright if aksharas this sure cover this share of the sample.
 SURE, UPRIGHT_SHARE = 0.9, 0.45
@@ -33,26 +34,24 @@ class View:
         tracks = join_pieces(follow(self.sheet.ink, chains), self.marks.upright_rules)
         self._unread = sorted(tracks, key=lambda track: (not track.in_picture, track.length))
         lengths = np.cumsum([track.length for track in reversed(self._unread)])
-        # Most pages are upright, and read faster in one batch than in two.
-        sampled, at_once = (
-            lengths.searchsorted([SAMPLE_LENGTH, SAMPLE_LENGTH if rotation else AT_ONCE]) + 1
-        )
+        sampled = lengths.searchsorted(SAMPLE_LENGTH) + 1
+        at_once = sampled if rotation else lengths.searchsorted(AT_ONCE) + 1
         self._read = self.read(self._unread[: -at_once - 1 : -1])
         del self._unread[-at_once:]
         sample = self._read[:sampled]
         # Scraps, and letters on their side, can each pass for a word of one character.
         sure = [
-            (akshara.right - akshara.left) / reading.strip.track.core
+            (akshara.right - akshara.left) / reading.track.core
             for reading in sample
             for word in reading.words
             for akshara in word.aksharas
             if akshara.confidence > SURE and len(word.aksharas) > 1 and akshara.text[0].isalnum()
         ]
         self.sure_aksharas = len(sure)
-        self.sure_share = sum(sure) / max(sum(r.strip.track.length for r in sample), 1)
+        self.sure_share = sum(sure) / max(sum(r.track.length for r in sample), 1)
 
     def read(self, tracks: list[Track]) -> list[Reading]:
-        return self._recognizer.read([cut_strip(self.sheet, track) for track in tracks])
+        return self._recognizer.read(cut_strips(self.sheet, tracks))
 
     def read_all(self) -> list[Reading]:
         return self._read + self.read(self._unread)

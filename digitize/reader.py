@@ -8,7 +8,8 @@ from digitize.page import Page
 from digitize.prepare.polarity import positive
 from digitize.prepare.sheet import Pyramid
 from digitize.recognize.readings import Recognizer
-from digitize.recognize.review import keep_text, look_again
+from digitize.recognize.review import keep_text
+from digitize.recognize.second_look import look_again
 
 
 def read_scan(scan: Scan, recognizer: Recognizer, source: str, number: int) -> Page:

@@ -8,6 +8,11 @@ HEIGHT = 40
 HEADER = 12
 #: Rows from the header line to the baseline.
 CORE = 16
+BASELINE = HEADER + CORE
+#: The rows where the header line's own thickness begins, and has ended.
+OVER_HEADER, UNDER_HEADER = HEADER - 2, HEADER + 3
+#: A pixel darker than this is ink.
+INK = 100
 #: The network looks at columns in frames this wide, and gives two labels for each.
 FRAME = 4
 STEP = FRAME // 2

@@ -8,9 +8,9 @@ from specimens.judge import judge
 from specimens.layouts import KINDS, specimen
 
 import digitize
+from digitize.arrays import connected_groups
 from digitize.prepare.blobs import Blobs
 from digitize.prepare.skew import measure_skew
-from digitize.segment.chains import connected_groups
 
 
 @needs_shaping
@@ -41,8 +41,9 @@ def test_blobs_agree_with_opencv():
         mask = (rng.random(rng.integers(1, 60, 2)) < rng.random()).view(np.uint8)
         _, _, stats, centres = cv2.connectedComponentsWithStats(mask)
         blobs = Blobs.of(mask)
-        assert blobs.stats[1:].tolist() == stats[1:].tolist()
-        assert blobs.centres[1:] == pytest.approx(centres[1:] + 0.5)
+        measured = np.column_stack([blobs.boxes[:, :2], blobs.widths, blobs.heights, blobs.areas])
+        assert measured[1:].tolist() == stats[1:].tolist()
+        assert np.column_stack([blobs.xs, blobs.ys])[1:] == pytest.approx(centres[1:] + 0.5)
 
 
 def test_connected_groups_agree_with_scipy():

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from digitize.arrange.phrases import Phrase, Placed, rows_of, usual_core, words_of
-from digitize.arrays import Array
-from digitize.segment.chains import connected_groups
+from digitize.arrays import Array, connected_groups
 
 #: Rules within this many cores meet, or are one double rule.
 TOUCHING = 0.8

@@ -50,7 +50,7 @@ class Phrase:
 def phrases_of(readings: Iterable[Reading], upright_rules: Array) -> list[Phrase]:
     phrases, rules = [], upright_rules.tolist()
     for line, reading in enumerate(readings):
-        track = reading.strip.track
+        track = reading.track
         gutter, y = LEAST_GUTTER * track.core, track.ys[0]
         walls = [(x0 + x1) / 2 for x0, y0, x1, y1 in rules if y0 < y + track.core and y < y1]
         runs = [reading.words[:1]]

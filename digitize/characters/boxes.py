@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from math import prod
 
-import cv2
 import numpy as np
 
 from digitize.arrange.phrases import Placed, Region
 from digitize.arrays import Array
 from digitize.characters.cells import Cell, find_cells
-from digitize.characters.identify import identify
+from digitize.characters.identify import identify, lifted
 from digitize.page import Box
 from digitize.prepare.blobs import Blobs
 from digitize.prepare.sheet import Sheet
@@ -19,6 +18,8 @@ from digitize.recognize.readings import Akshara, ReadWord, Recognizer
 #: As shares of a cell's side: the least height or width of writing, and the rim where scraps of
 #: the rules and of the next cell's writing lie.
 LEAST_WRITING, RIM = 0.14, 0.09
+#: A speck has fewer pixels than this share of the cell's side.
+SPECK = 1 / 12
 #: Separate boxes no further apart than this share of their width are one comb.
 COMB_GAP = 0.6
 
@@ -48,19 +49,12 @@ def _writing_in(cell: Box, writing: Array, ink: Array) -> tuple[Array, Box] | No
     window = np.s_[cell.top : cell.bottom, cell.left : cell.right]
     blobs = Blobs.of(np.ascontiguousarray(writing[window]))
     size = np.array(blobs.labels.shape[::-1])
-    starts, ends = blobs.stats[:, :2], blobs.stats[:, :2] + blobs.stats[:, 2:4]
-    own = ((ends > RIM * size) & (starts < (1 - RIM) * size)).all(axis=1) & (
-        blobs.stats[:, 4] > size.min() / 12
-    )
-    large = own & (blobs.stats[:, 2:4].max(axis=1) > LEAST_WRITING * size.min())
-    if not large.any():
+    inside = (blobs.boxes[:, 2:] > RIM * size) & (blobs.boxes[:, :2] < (1 - RIM) * size)
+    own = inside.all(axis=1) & (blobs.areas > SPECK * size.min())
+    if not (np.maximum(blobs.widths, blobs.heights)[own] > LEAST_WRITING * size.min()).any():
         return None
-    mask = cv2.dilate(own[blobs.labels].view(np.uint8), np.ones((3, 3), np.uint8))
-    corner = np.array(cell[:2])
-    box = Box(
-        *(starts[own].min(axis=0) + corner).tolist(), *(ends[own].max(axis=0) + corner).tolist()
-    )
-    return 255 - np.pad(ink[window] * mask, 2), box
+    box = Box(*np.add(blobs.around(own), cell[:2] * 2).tolist())
+    return lifted(ink[window], own[blobs.labels]), box
 
 
 def _grids(cells: list[Cell]) -> list[list[list[Cell]]]:

@@ -16,9 +16,13 @@ from digitize.prepare.blobs import Blobs
 NARROWEST, SHORTEST_TICK, NEAR = 21, 9, 5
 #: A cell for one character is within this factor of square.
 MOST_OBLONG = 2.6
-#: A comb with short ticks is written in to this many times the width of its cells.
-COMB_HEIGHT = 1.4
-LEAST_TEETH = 3
+#: As shares of a cell's width: a comb with ticks this short is written in to this height.
+SHORT_TICK, COMB_HEIGHT = 0.6, 1.4
+#: A comb has this many cells at least, none wider than this many times the usual one.
+LEAST_TEETH, UNEVEN = 3, 1.15
+#: A frame round a whole form is no cell: it holds more than this many, or is this many times
+#: as large as one.
+MOST_WITHIN, FRAME_AREA = 3, 12
 
 
 class Cell(NamedTuple):
@@ -37,22 +41,18 @@ class _Joint(NamedTuple):
 def find_cells(mask: Array) -> tuple[list[Cell], Array]:
     """The cells, and a mask of their rules."""
     level = _runs(mask, NARROWEST)
-    upright = np.ascontiguousarray(_runs(np.ascontiguousarray(mask.T), SHORTEST_TICK).T)
+    upright = cv2.transpose(_runs(cv2.transpose(mask), SHORTEST_TICK))
     reach = np.ones((NEAR, NEAR), np.uint8)
     levels, uprights = Blobs.of(cv2.dilate(level, reach)), Blobs.of(cv2.dilate(upright, reach))
     by_level, by_upright = defaultdict(list), defaultdict(list)
-    for x, y in (
-        Blobs.of(((levels.labels > 0) & (uprights.labels > 0)).view(np.uint8))
-        .centres[1:]
-        .astype(int)
-        .tolist()
-    ):
+    meetings = Blobs.of(((levels.labels > 0) & (uprights.labels > 0)).view(np.uint8))
+    for x, y in np.column_stack([meetings.xs, meetings.ys])[1:].astype(int).tolist():
         joint = _Joint(x, y, levels.labels[y, x], uprights.labels[y, x])
         if joint.level and joint.upright:
             by_level[joint.level].append(joint)
             by_upright[joint.upright].append(joint)
     grids, cells = cv2.connectedComponents(cv2.dilate(level | upright, reach))[1], []
-    tops = uprights.stats[:, 1] + NEAR // 2
+    tops = uprights.boxes[:, 1] + NEAR // 2
     for joints in by_level.values():
         standing = sorted(
             joint for joint in joints if joint.y - tops[joint.upright] >= SHORTEST_TICK
@@ -76,7 +76,7 @@ def _runs(mask: Array, length: int) -> Array:
 
 def _evenly_spaced(joints: list[_Joint]) -> list[_Joint]:
     """Less the strokes that merely touch the rule, each of which cuts one cell in two."""
-    if len(joints) < 4:
+    if len(joints) <= LEAST_TEETH:
         return joints
     gaps = np.diff([joint.x for joint in joints])
     usual = median(np.repeat(gaps, gaps)) if gaps.any() else 0
@@ -85,7 +85,7 @@ def _evenly_spaced(joints: list[_Joint]) -> list[_Joint]:
         if (
             not following
             or abs(following.x - kept[-1].x - usual) > abs(joint.x - kept[-1].x - usual)
-            or following.x - kept[-1].x > 1.15 * usual
+            or following.x - kept[-1].x > UNEVEN * usual
         ):
             kept.append(joint)
     return kept
@@ -101,7 +101,7 @@ def _cell(
     if above:
         return Box(a.x, max(above) + (b.y - a.y) // 2, b.x, bottom), True
     top = max(tops[a.upright], tops[b.upright])
-    if bottom - top < 0.6 * (b.x - a.x):
+    if bottom - top < SHORT_TICK * (b.x - a.x):
         top = max(0, bottom - round(COMB_HEIGHT * (b.x - a.x)))
     return Box(a.x, int(top), b.x, bottom), False
 
@@ -116,8 +116,10 @@ def _outermost(cells: list[Cell]) -> list[Cell]:
             sizes.prod(axis=1) > area
         )
         within = ((cell.box[:2] < middles) & (middles < cell.box[2:])).all(axis=1)
-        # A frame round a whole form holds many cells, and is none itself.
-        if within.sum() <= 3 and not (sizes[around].prod(axis=1) < 12 * area).any():
+        if (
+            within.sum() <= MOST_WITHIN
+            and not (sizes[around].prod(axis=1) < FRAME_AREA * area).any()
+        ):
             kept.append(cell)
     return kept
 

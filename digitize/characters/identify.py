@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from digitize import script
@@ -12,12 +13,21 @@ from digitize.ingest.scan import Scan
 from digitize.reader import read_scan
 from digitize.recognize.readings import Recognizer
 
+#: Pixels of paper round a character.
+MARGIN = 2
+
 
 class Identity(NamedTuple):
     #: Empty where the image shows nothing.
     text: str
     confidence: float
     angle: float
+
+
+def lifted(ink: Array, own: Array) -> Array:
+    """An image of just the ink that a mask covers, with its soft edges, on white."""
+    reach = cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8))
+    return 255 - np.pad(ink * reach, MARGIN)
 
 
 def identify(images: Sequence[Array], recognizer: Recognizer, only: str = "") -> list[Identity]:
@@ -32,9 +42,8 @@ def identify(images: Sequence[Array], recognizer: Recognizer, only: str = "") ->
     from digitize.classifiers.glyph import is_empty
 
     typed = script.tidy(only)
-    allowed = np.isin(whole.classes_, script.clusters(typed) + typed.replace(",", " ").split()) | (
-        not typed
-    )
+    wanted = script.clusters(typed) + typed.replace(",", " ").split()
+    allowed = np.isin(whole.classes_, wanted) | (not typed)
     if not allowed.any():
         raise DigitizeError(f"this recognizer knows none of the characters in --only {only}")
     if not images:
@@ -51,10 +60,7 @@ def identify(images: Sequence[Array], recognizer: Recognizer, only: str = "") ->
 
 
 def _read_as_line(image: Array, recognizer: Recognizer) -> Identity:
-    padded = np.pad(
-        image,
-        max(image.shape) // 3,
-        constant_values=np.median([*image[[0, -1]].ravel(), *image[:, [0, -1]].ravel()]),
-    )
+    rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
+    padded = np.pad(image, max(image.shape) // 3, constant_values=np.median(rim))
     page = read_scan(Scan(padded, *padded.shape[::-1]), recognizer, "", 1)
     return Identity("".join(word.text for word in page.words), page.confidence or 0, page.rotation)

@@ -1,5 +1,6 @@
 """Image files, a page at a time."""
 
+import operator
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,11 +8,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from digitize.arrays import Array
 from digitize.errors import UnreadableError
-from digitize.ingest.scan import MAX_PIXELS, MAX_SIDE, Scan, check_size
+from digitize.ingest.scan import MAX_PIXELS, MAX_SIDE, Scan, check_size, is_square
 
 # Pillow's own guard would refuse a broadsheet; check_size stands in for it.
 if Image.MAX_IMAGE_PIXELS is not None:
@@ -19,8 +20,12 @@ if Image.MAX_IMAGE_PIXELS is not None:
 
 #: Pixels further than this from square are taken as a false resolution.
 MOST_STRETCH = 4.2
+NEARLY_WHITE = 200
 _TOO_LARGE = f"the page is past the limit of {MAX_PIXELS // 10**6} megapixels"
-_ORIENTATION, _SUBFILE_TYPE = 0x0112, 254
+_ORIENTATION, _SUBFILE_TYPE = ExifTags.Base.Orientation, ExifTags.Base.NewSubfileType
+#: The orientations that exchange a picture's width and height.
+_SIDEWAYS = (5, 6, 7, 8)
+_EVERY_BYTE = bytes(range(256))
 
 
 class ImageDocument:
@@ -114,16 +119,10 @@ class ImageDocument:
         """libtiff fills in what is missing from a fax, so look for the end of the data."""
         if isinstance(self._image, TiffImagePlugin.TiffImageFile):
             tags = self._image.tag_v2
-            starts = tags.get(TiffImagePlugin.STRIPOFFSETS) or tags.get(
-                TiffImagePlugin.TILEOFFSETS, ()
-            )
-            sizes = tags.get(TiffImagePlugin.STRIPBYTECOUNTS) or tags.get(
-                TiffImagePlugin.TILEBYTECOUNTS, ()
-            )
-            if (
-                max(map(sum, zip(starts, sizes, strict=False)), default=0)
-                > self._path.stat().st_size
-            ):
+            names = ExifTags.Base
+            starts = tags.get(names.StripOffsets) or tags.get(names.TileOffsets, ())
+            sizes = tags.get(names.StripByteCounts) or tags.get(names.TileByteCounts, ())
+            if max(map(operator.add, starts, sizes), default=0) > self._path.stat().st_size:
                 raise EOFError("the file ends before the page does")
 
     def _deep_colour(self, index: int) -> Array | None:
@@ -140,7 +139,7 @@ class ImageDocument:
 def scan_of(image: Image.Image, deep: Array | None = None) -> Scan:
     """A Pillow image as a viewer shows it. `deep` is its grey, where Pillow cannot give that."""
     across, down = (float(value) for value in image.info.get("dpi", (0, 0)))
-    if image.getexif().get(_ORIENTATION) in (5, 6, 7, 8):
+    if image.getexif().get(_ORIENTATION) in _SIDEWAYS:
         across, down = down, across
     image.load()  # A TIFF turns itself here, and forgets its orientation.
     if deep is not None:
@@ -153,7 +152,7 @@ def scan_of(image: Image.Image, deep: Array | None = None) -> Scan:
         return Scan(grey, width, height)
     dpi = max(across, down)
     size = round(width * dpi / across), round(height * dpi / down)
-    if abs(across / down - 1) > 0.01:
+    if not is_square(across, down):
         check_size(*size)
         grey = cv2.resize(grey, size)
     return Scan(grey, width, height, dpi)
@@ -165,15 +164,16 @@ def _grey(image: Image.Image) -> Array:
     if image.mode == "LAB":
         return np.asarray(image.getchannel("L"))
     if image.mode == "P" and not image.has_transparency_data:  # Pillow converts each pixel.
-        tones = Image.frombytes("P", (256, 1), bytes(range(256)))
+        tones = Image.frombytes("P", (256, 1), _EVERY_BYTE)
         tones.putpalette(image.getpalette() or ())
-        return cv2.LUT(np.asarray(image), np.asarray(tones.convert("L")))
+        table, indices = tones.convert("L").tobytes(), np.asarray(image)
+        return indices if table == _EVERY_BYTE else cv2.LUT(indices, np.frombuffer(table, np.uint8))
     if not image.has_transparency_data:
         return np.asarray(image if image.mode == "L" else image.convert("L"))
     grey, alpha = cv2.split(np.asarray(image.convert("RGBA").convert("LA")))
     on_white = 255 - cv2.multiply(255 - grey, alpha, scale=1 / 255)
     # White print on a clear ground would vanish on white paper, so its shape is the ink.
-    vanishes = on_white.min() > 200 and np.mean(alpha) < 128
+    vanishes = on_white.min() > NEARLY_WHITE and np.mean(alpha) < 128
     return np.asarray(255 - alpha if vanishes else on_white)
 
 

@@ -14,9 +14,9 @@ from pypdfium2 import raw
 
 from digitize.arrays import Array
 from digitize.errors import UnreadableError
-from digitize.ingest.scan import Scan, check_size
+from digitize.ingest.scan import Scan, check_size, is_square
 
-DRAWN_DPI = 300
+DRAWN_DPI, A4_PIXELS = 300, 3508
 #: A page that is not a plain scan is drawn with its longer side within these many pixels,
 #: whatever size it claims to be.
 SHORTEST, LONGEST = 1500, 12_000
@@ -140,7 +140,7 @@ def _scale(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], unit: float) -> 
                 across, down = (
                     px / side for px, side in zip(image.get_px_size(), sides, strict=True)
                 )
-                square = abs(across / down - 1) < 0.01 and matrix.a * matrix.b == 0
+                square = is_square(across, down) and matrix.a * matrix.b == 0
                 scans.append((max(across, down), square))
     if not scans:
         return drawn, False
@@ -148,7 +148,7 @@ def _scale(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], unit: float) -> 
     if len(shown) == 1 and not raw.FPDFPage_GetAnnotCount(page):
         return own, square
     # Whatever lies over the scan is drawn at least as finely as an A4 page would be.
-    return max(min(own, LONGEST / longest), min(drawn, 3508 / longest)), False
+    return max(min(own, LONGEST / longest), min(drawn, A4_PIXELS / longest)), False
 
 
 def _draw(page: pdfium.PdfPage, width: int, height: int, exact: bool) -> Array:

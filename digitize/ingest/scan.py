@@ -9,6 +9,8 @@ from digitize.errors import UnreadableError
 MAX_PIXELS = 400_000_000
 #: OpenCV's remap holds coordinates in 16 bits.
 MAX_SIDE = 32_000
+#: Resolutions that differ by less than this share are one, rounded two ways.
+SAME_RESOLUTION = 0.01
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,10 @@ class Scan:
     width: int
     height: int
     dpi: float | None = None
+
+
+def is_square(across: float, down: float) -> bool:
+    return abs(across / down - 1) <= SAME_RESOLUTION
 
 
 def check_size(width: float, height: float) -> None:

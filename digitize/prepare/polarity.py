@@ -15,21 +15,27 @@ LEAST_PRINT, MOST_PRINT = 0.002, 0.42
 THICKEST_PRINT = 0.11
 #: A ground darker than this can carry only light print.
 BLACK = 90
+#: Dark is this far or less from the darkest tone to the lightest.
+DARK = 0.62
+#: In the copy's pixels: the least side of a panel, and a patch of its ground that no print fills.
+LEAST_PANEL, SOLID_PATCH = 10, (5, 9)
+#: A ground's tones spread over less than this share of their distance from the print's.
+EVEN_GROUND = 0.4
 
 
 def positive(grey: Array) -> Array:
     step = max(1, round(max(grey.shape) / THUMBNAIL))
     small = np.ascontiguousarray(grey[::step, ::step])
     darkest, lightest, _, _ = cv2.minMaxLoc(small)
-    dark = (small < darkest + 0.62 * (lightest - darkest)).view(np.uint8)
-    solid = cv2.erode(dark, np.ones((5, 9), np.uint8))
+    dark = (small < darkest + DARK * (lightest - darkest)).view(np.uint8)
+    solid = cv2.erode(dark, np.ones(SOLID_PATCH, np.uint8))
     if not solid.any():
         return grey
     result = grey
     for outline in cv2.findContours(dark, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
         x, y, width, height = cv2.boundingRect(outline)
         window = np.s_[y : y + height, x : x + width]
-        if min(width, height) < 10 or not solid[window].any():
+        if min(width, height) < LEAST_PANEL or not solid[window].any():
             continue
         hull = cv2.convexHull(outline)
         inside = cv2.fillConvexPoly(np.zeros((height, width), np.uint8), hull - (x, y), (1,))
@@ -52,7 +58,7 @@ def _is_panel(outline: Array, inside: Array, dark: Array, grey: Array) -> bool:
         return False
     # Print stands out from an even ground; a photograph's tones run into each other.
     low, middle, high = np.percentile(grey[(inside & dark) > 0], (25, 50, 75))
-    return bool(high - low < 0.4 * (np.percentile(grey[light > 0], 75) - middle))
+    return bool(high - low < EVEN_GROUND * (np.percentile(grey[light > 0], 75) - middle))
 
 
 def _reverse(part: Array, within: Array, ground: int) -> None:

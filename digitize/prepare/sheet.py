@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from digitize.arrays import Array
+from digitize.arrays import Array, weighted_quantile
 from digitize.prepare.binarize import flatten, threshold
 from digitize.prepare.blobs import Blobs
 from digitize.prepare.skew import measure_skew
@@ -26,7 +26,14 @@ WORD_AREA = 300
 TINY_CORE, LARGEST_ENLARGED = 6.5, 4_000_000
 #: A sheet this few pixels high or wide holds a word or a line, and is cheap enough as it is.
 SMALL_SHEET = 100
+#: A page is blank with no mark of this many pixels, and less than this share of it in shadow.
 DUST_AREA, SHADOW_SHARE = 24, 0.04
+#: The first try halves a scan once for each of these lengths that it passes.
+HALVED_ABOVE = (1100, 2600)
+#: In pixels, the least that could be a letter.
+LETTER_HEIGHT, LETTER_AREA = 3, 6
+#: This share of words has no matra above or below, and so stands only this many cores high.
+SHORT_WORDS, SHORT_WORD_HEIGHT = 0.3, 1.2
 
 
 class Pyramid:
@@ -63,34 +70,29 @@ class Sheet:
     @property
     def has_ink(self) -> bool:
         """Whether there is more than dust, and shadow at the edges."""
-        left, top, width, height, area = self.blobs.stats[1:].T
-        rows, columns = self.mask.shape
-        inner = (left > 0) & (top > 0) & (left + width < columns) & (top + height < rows)
-        return bool((area[inner] >= DUST_AREA).any() or area.sum() > SHADOW_SHARE * self.mask.size)
+        boxes, areas = self.blobs.boxes, self.blobs.areas
+        inner = ((boxes[:, :2] > 0) & (boxes[:, 2:] < self.mask.shape[::-1])).all(axis=1)
+        return bool(
+            (areas[inner] >= DUST_AREA).any() or areas.sum() > SHADOW_SHARE * self.mask.size
+        )
 
 
 def prepare(pyramid: Pyramid, rotation: int = 0) -> Sheet:
     """The sheet for print that is turned this many degrees counter-clockwise."""
     longest = max(pyramid[0].shape)
-    level = (longest > 1100) + (longest > 2600)
+    level = sum(longest > length for length in HALVED_ABOVE)
     sheet = sheet_at(pyramid, level, rotation)
     tried = {level}
-    while not LEAST_CORE <= sheet.core <= MOST_CORE and min(sheet.ink.shape) > SMALL_SHEET * (
-        sheet.core > MOST_CORE
+    while sheet.core < LEAST_CORE or (
+        sheet.core > MOST_CORE and min(sheet.ink.shape) > SMALL_SHEET
     ):
-        finest = -(sheet.core * 2**level < TINY_CORE and pyramid[0].size < LARGEST_ENLARGED)
-        level = max(finest, level + math.floor(math.log2(sheet.core / LEAST_CORE)))
+        enlarge = sheet.core * 2**level < TINY_CORE and pyramid[0].size < LARGEST_ENLARGED
+        level = max(-enlarge, level + math.floor(math.log2(sheet.core / LEAST_CORE)))
         if level in tried:
             break
         tried.add(level)
         sheet = sheet_at(pyramid, level, rotation)
     return sheet
-
-
-def weighted_quantile(values: Array, weights: Array, share: float) -> float:
-    order = values.argsort()
-    running = weights[order].cumsum()
-    return float(values[order[running.searchsorted(share * running[-1])]])
 
 
 def sheet_at(pyramid: Pyramid, level: int, rotation: int, straighten: bool = True) -> Sheet:
@@ -121,9 +123,9 @@ def _turning(
 
 
 def _body_core(blobs: Blobs) -> float:
-    heights, areas = blobs.stats[1:, 3], blobs.stats[1:, 4]
-    letters = (heights >= 3) & (areas >= 6)
+    heights, areas = blobs.heights, blobs.areas
+    letters = (heights >= LETTER_HEIGHT) & (areas >= LETTER_AREA)
     if not letters.any():
         return LEAST_CORE
-    # The shorter words have no matras above or below, so their height is about the core.
-    return weighted_quantile(heights[letters], np.minimum(areas[letters], WORD_AREA), 0.3) / 1.2
+    weights = np.minimum(areas[letters], WORD_AREA)
+    return weighted_quantile(heights[letters], weights, SHORT_WORDS) / SHORT_WORD_HEIGHT

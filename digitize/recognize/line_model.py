@@ -1,6 +1,5 @@
 """`hog-line`: a small network that splits and classifies a whole line in one step."""
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -8,9 +7,10 @@ import cv2
 import numpy as np
 
 from digitize import script, strip
-from digitize.arrays import Array
+from digitize.arrays import Array, running_sum
 from digitize.modelfile import ModelFile
-from digitize.recognize.decode import SPACE, Labels, decode
+from digitize.recognize.decode import SPACE, decode
+from digitize.recognize.doubts import Labels
 from digitize.recognize.language import LanguageModel
 from digitize.recognize.readings import Akshara, Reading, ReadWord
 from digitize.recognize.ribbon import Ribbon, batches
@@ -53,7 +53,7 @@ class LineModel:
 
 def _line_doubts(chances: Array, bounds: Array) -> Array:
     """What each label of a line costs its word, since the network is too sure in a hard line."""
-    doubts = np.diff(np.append(0, (1 - chances).cumsum())[bounds]) / np.maximum(np.diff(bounds), 1)
+    doubts = np.diff(running_sum(1 - chances)[bounds]) / np.maximum(np.diff(bounds), 1)
     return np.polyval(LINE_DOUBT, np.maximum(doubts, 0))
 
 
@@ -74,19 +74,21 @@ def _words(ribbon: Ribbon, decoded: Labels) -> list[Reading]:
     texts, *spans = zip(*found, strict=True)
     firsts, ends, lines = map(np.array, spans)
     boxes = ribbon.cut(columns[firsts], columns[ends - 1], lines)
-    running = np.append(0, np.log(np.clip(decoded.chances, 1e-6, 1)).cumsum())
+    running = running_sum(np.log(np.clip(decoded.chances, 1e-6, 1), dtype=float))
     chances = np.exp(running[ends] - running[firsts])
     aksharas = list(map(Akshara, texts, chances.tolist(), *ribbon.on_sheet(boxes).T.tolist()))
-    spaces = np.append(0, (decoded.labels == SPACE).cumsum())
+    spaces = running_sum(decoded.labels == SPACE)
     parted = (
         (np.diff(spaces[firsts]) > 0)
         | (np.diff(lines) > 0)
         | (boxes[1:, 0] - boxes[:-1, 2] > SURE_SPACE * strip.CORE)
     )
-    line_doubts = _line_doubts(decoded.chances, np.array(bounds))
-    opens = [0, *(np.flatnonzero(parted) + 1).tolist(), len(aksharas)]
-    for first, end in pairwise(opens):
-        a, b = firsts[first], ends[end - 1]
-        confidence = math.exp(running[b] - running[a] - (b - a) * line_doubts[lines[first]])
-        readings[lines[first]].words.append(ReadWord(aksharas[first:end], confidence))
+    opens = np.concatenate([[0], np.flatnonzero(parted) + 1, [len(aksharas)]])
+    starts, stops, word_lines = firsts[opens[:-1]], ends[opens[1:] - 1], lines[opens[:-1]]
+    doubts = (stops - starts) * _line_doubts(decoded.chances, np.array(bounds))[word_lines]
+    confidences = np.exp(running[stops] - running[starts] - doubts)
+    for (first, end), line, confidence in zip(
+        pairwise(opens.tolist()), word_lines.tolist(), confidences.tolist(), strict=True
+    ):
+        readings[line].words.append(ReadWord(aksharas[first:end], confidence))
     return readings

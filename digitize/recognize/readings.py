@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from statistics import fmean
 from typing import NamedTuple, Protocol
 
+from digitize.segment.header import Track
 from digitize.segment.strips import Strip
 
 
@@ -43,9 +46,18 @@ class Reading:
     def text(self) -> str:
         return " ".join([word.text for word in self.words])
 
-    @property
+    @cached_property
     def chances(self) -> list[float]:
         return [akshara.confidence for word in self.words for akshara in word.aksharas]
+
+    @cached_property
+    def confidence(self) -> float:
+        """The mean over its aksharas."""
+        return fmean(self.chances or [0])
+
+    @property
+    def track(self) -> Track:
+        return self.strip.track
 
 
 class Recognizer(Protocol):

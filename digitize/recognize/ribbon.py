@@ -11,9 +11,11 @@ from digitize.segment.strips import Strip
 
 #: Columns of paper after each strip.
 GAP = 12
-#: A cut between aksharas is looked for over at most this many columns.
-_CUT_REACH = np.arange(2 * strip.CORE)
-_INK = 100
+#: An akshara reaches at most this many columns from its labels, and so does the cut after it.
+REACH = 2 * strip.CORE
+#: What a cut costs beside the ink that it severs: for any ink at all in its column, and for each
+#: column by which it misses the next akshara's first label.
+TOUCH_COST, DISTANCE_COST = 200, 12
 
 
 def batches(strips: Sequence[Strip], length: int) -> Iterator[list[Strip]]:
@@ -49,22 +51,21 @@ class Ribbon:
     def cut(self, firsts: Array, lasts: Array, lines: Array) -> Array:
         """Tight boxes (left, top, right, bottom) for aksharas whose labels span these columns."""
         ink = self._own_ink()
-        under_header = self.image[strip.HEADER + 3 : strip.HEADER + strip.CORE]
-        weight = under_header.sum(axis=0, dtype=np.int32) + 200 * ink.any(axis=0)
+        under_header = self.image[strip.UNDER_HEADER : strip.BASELINE]
+        weight = under_header.sum(axis=0, dtype=np.int32) + TOUCH_COST * ink.any(axis=0)
         # The network gives a label at its glyph's left edge, or just before.
         lows = lasts[:-1] + strip.FRAME + 1
         highs = np.maximum(firsts[1:] + 1, lows)
-        lows = np.maximum(lows, highs - len(_CUT_REACH) + 1)
-        columns = np.minimum(lows[:, None] + _CUT_REACH, highs[:, None])
+        lows = np.maximum(lows, highs - REACH + 1)
+        columns = np.minimum(lows[:, None] + np.arange(REACH), highs[:, None])
         columns = np.minimum(columns, len(weight) - 1)
-        # Of equal gaps, the one nearest to the next akshara's first label is the boundary.
-        cuts = (weight[columns] + 12 * (highs[:, None] - columns)).argmin(axis=1)
+        cuts = (weight[columns] + DISTANCE_COST * (highs[:, None] - columns)).argmin(axis=1)
         cuts = columns[np.arange(len(cuts)), cuts]
         opens = np.diff(lines, prepend=-1) > 0
         lefts = np.where(opens, self.starts[lines], np.append(0, cuts))
         rights = np.where(np.roll(opens, -1), self.starts[lines + 1], np.append(cuts, 0))
-        lefts = np.maximum(lefts, firsts - 2 * strip.CORE)
-        rights = np.minimum(rights, lasts + 2 * strip.CORE)
+        lefts = np.maximum(lefts, firsts - REACH)
+        rights = np.minimum(rights, lasts + REACH)
         return _tighten(ink, lefts, np.maximum(rights, lefts + 1), firsts)
 
     def on_sheet(self, boxes: Array) -> Array:
@@ -82,15 +83,15 @@ class Ribbon:
 
     def _own_ink(self) -> Array:
         """The ink, less the slices of the lines above and below."""
-        ink: Array = (self.image > _INK).view(np.uint8)
-        above, below = ink[: strip.HEADER - 2], ink[: strip.HEADER + strip.CORE : -1]
+        ink: Array = (self.image > strip.INK).view(np.uint8)
+        above, below = ink[: strip.OVER_HEADER], ink[: strip.BASELINE : -1]
         for zone in (above, below):
             # Ink that reaches the strip's edge and stops short of the core is a neighbour's.
             count, blobs = cv2.connectedComponents(np.ascontiguousarray(zone))
             keep = np.ones(count, np.uint8)
             keep[blobs[0]] = 0
             keep[blobs[-1]] = 1
-            zone &= keep[blobs]
+            zone &= keep.take(blobs)
         return ink
 
 
@@ -104,5 +105,5 @@ def _tighten(ink: Array, lefts: Array, rights: Array, firsts: Array) -> Array:
     totals = cv2.integral(ink)
     rows = np.diff(totals[:, rights] - totals[:, lefts], axis=0) > 0
     tops = np.where(empty, strip.HEADER, rows.argmax(axis=0))
-    bottoms = np.where(empty, strip.HEADER + strip.CORE, strip.HEIGHT - rows[::-1].argmax(axis=0))
+    bottoms = np.where(empty, strip.BASELINE, strip.HEIGHT - rows[::-1].argmax(axis=0))
     return np.column_stack([lefts, tops, rights, bottoms])

@@ -6,28 +6,18 @@ numbers, which have no header line, where the line network expects them.
 
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import NamedTuple
+from typing import Any
 
-import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
-from digitize.arrays import Array
+from digitize.arrays import Array, weighted_quantile
 from digitize.modelfile import SHIPPED, ModelFile
-from digitize.prepare.sheet import weighted_quantile
-from digitize.segment.chains import Chain
+from digitize.segment.chain import Chain
+from digitize.segment.profiles import profiles_of
 
 GAUGE = SHIPPED / "parts" / "gauge.model"
-#: A chain is sampled in this many rows to its size, from 1.5 sizes above its middle to 1.5 below.
-ROWS = 20
-_OFFSETS = (np.arange(3 * ROWS, dtype=np.float32) + 0.5) / ROWS - 1.5
-#: The header line is found again in every stretch of this many columns, a tenth of a size each.
-STRETCH = 24
-_SHIFTS = np.arange(-7, 8)
-_SHIFTED = np.clip(np.arange(len(_OFFSETS)) + _SHIFTS[:, None], 0, len(_OFFSETS) - 1)
-_NEAR_MIDDLE = np.exp(-((_OFFSETS / 0.8) ** 4))
-_SHIFT_COST = (0.0012 * _SHIFTS[:, None] ** 2).astype(np.float32)
-_WITH_NEIGHBOURS = np.array([[0.5, 1.5, 0.5]], np.float32)
+#: No core is less than this share of its chain's size.
+LEAST_CORE = 0.3
 #: A line shorter than this many cores cannot be measured as well, and takes the size of the
 #: body text if its own is within this factor of that.
 SHORT_LINE, LIKE_BODY = 7.0, 1.15
@@ -50,28 +40,31 @@ class Track:
         """In cores."""
         return (self.right - self.left) / self.core
 
-    def header(self, xs: ArrayLike) -> Array:
-        return np.asarray(np.interp(np.asarray(xs), self.xs, self.ys))
+    def header(self, xs: Any) -> Any:
+        return np.interp(xs, self.xs, self.ys)
+
+    @property
+    def middle(self) -> float:
+        """Half way down its core, at its left end."""
+        return float(self.ys[0]) + self.core / 2
+
+    def gap_to(self, other: "Track") -> float:
+        """Less than nothing, where they overlap."""
+        return max(self.left - other.right, other.left - self.right)
 
     def rescaled(self, factor: float) -> "Track":
         return replace(self, core=self.core * factor)
 
 
-class Profile(NamedTuple):
-    #: Points along the straightened chain's middle.
-    xs: Array
-    ys: Array
-    #: Row by row, how much ink and how many strokes it has; and then its length.
-    features: Array
-
-
 def follow(ink: Array, chains: list[Chain]) -> list[Track]:
     if not chains:
         return []
-    profiles = [profile_of(ink, chain) for chain in chains]
+    profiles = profiles_of(ink, chains)
     bands = _gauge(np.array([profile.features for profile in profiles])).tolist()
     tracks = [
-        Track(c.left, c.right, p.xs, p.ys + top * c.size, max(core, 0.3) * c.size, c.in_picture)
+        Track(
+            c.left, c.right, p.xs, p.ys + top * c.size, max(core, LEAST_CORE) * c.size, c.in_picture
+        )
         for c, p, (top, core) in zip(chains, profiles, bands, strict=True)
     ]
     lengths = np.array([track.length * (track.length > SHORT_LINE) for track in tracks])
@@ -84,41 +77,6 @@ def follow(ink: Array, chains: list[Chain]) -> list[Track]:
         else track
         for track, length in zip(tracks, lengths, strict=True)
     ]
-
-
-def profile_of(ink: Array, chain: Chain) -> Profile:
-    length = (chain.right - chain.left) / chain.size
-    stretches = min(max(1, round(length * 10 / STRETCH)), 1000)
-    step = (chain.right - chain.left) / (stretches * STRETCH)
-    xs = chain.left + (np.arange(stretches * STRETCH, dtype=np.float32) + 0.5) * step
-    middles = chain.middle(xs).astype(np.float32)
-    rows = (middles - 0.5) + _OFFSETS[:, None] * np.float32(chain.size)
-    patch = cv2.remap(ink, cv2.repeat(xs[None] - 0.5, len(rows), 1), rows, cv2.INTER_LINEAR)
-    edges = cv2.absdiff(patch, cv2.copyMakeBorder(patch, 0, 0, 1, 0, cv2.BORDER_CONSTANT)[:, :-1])
-    both = np.concatenate([patch, edges]).reshape(-1, STRETCH)
-    sums = cv2.reduce(both, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32F).reshape(2, -1, stretches)
-    best = _align(sums[0])
-    profiles = sums[:, _SHIFTED[best].T, np.arange(stretches)].sum(axis=2)
-    profiles = np.sqrt(profiles / np.maximum(profiles.max(axis=1, keepdims=True), 1))
-    knots = np.s_[STRETCH // 2 :: STRETCH]
-    features = np.append(profiles, np.log(min(length, 12)) / 3) - 0.4
-    return Profile(xs[knots], middles[knots] + _SHIFTS[best] * chain.size / ROWS, features)
-
-
-def _align(density: Array) -> Array:
-    """For each stretch, the index of the shift that best fits it to the rest of the line."""
-    best = np.full(density.shape[1], len(_SHIFTS) // 2)
-    if len(best) < 2:
-        return best
-    shifted = density[_SHIFTED]
-    for _ in range(2):
-        usual = shifted[best, :, np.arange(len(best))].sum(axis=0) * _NEAR_MIDDLE
-        fits = usual @ shifted
-        fits = fits / max(float(fits.max()), 1) - _SHIFT_COST
-        best = cv2.filter2D(fits, -1, _WITH_NEIGHBOURS, borderType=cv2.BORDER_REPLICATE).argmax(
-            axis=0
-        )
-    return best
 
 
 def _gauge(features: Array) -> Array:

@@ -6,6 +6,7 @@ import numpy as np
 
 from digitize.arrays import Array
 from digitize.segment.header import Track
+from digitize.segment.rules import any_between
 
 #: Pieces are at most this many cores apart, and this many out of level.
 WIDEST_GAP, MOST_STEP = 2.2, 0.45
@@ -42,9 +43,7 @@ def _continue(a: Track, b: Track, rules: Array) -> bool:
         or abs(y - b.header(x) - b.core / 2) > MOST_STEP * small
     ):
         return False
-    return not (
-        (rules[:, 2] >= start) & (rules[:, 0] <= end) & (rules[:, 1] < y) & (rules[:, 3] > y)
-    ).any()
+    return not any_between(rules, start, y, end, y)
 
 
 def _join(a: Track, b: Track) -> Track:

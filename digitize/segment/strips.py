@@ -8,6 +8,7 @@ import numpy as np
 
 from digitize import strip
 from digitize.arrays import Array
+from digitize.ingest.scan import MAX_SIDE
 from digitize.prepare.binarize import flatten
 from digitize.prepare.sheet import Sheet
 from digitize.segment.header import Track
@@ -16,7 +17,11 @@ from digitize.segment.header import Track
 MARGIN = 4
 #: Strips are sampled from the smallest copy of the scan with a core of this many pixels.
 LEAST_SOURCE_CORE = 14
-LONGEST = 32_000
+#: Ink is measured in the core and this many rows beyond it. There, these shares of the pixels
+#: are paper and are less than full ink, which is at least this much darker.
+BODY_MARGIN, PAPER_SHARE, PALE_SHARE, LEAST_CONTRAST = 4, 0.3, 0.98, 40
+#: Beyond the scan lies its lightest tone, of this many points each way.
+PAPER_POINTS = 16
 _ROWS = np.arange(strip.HEIGHT, dtype=np.float32)[:, None] + 0.5 - strip.HEADER
 
 
@@ -34,27 +39,33 @@ class Strip:
         return self.track.core / strip.CORE
 
 
-def cut_strip(sheet: Sheet, track: Track) -> Strip:
-    step = track.core / strip.CORE
-    width = min(math.ceil((track.right - track.left) / step) + 2 * MARGIN, LONGEST)
-    xs = (track.left + (np.arange(width) + 0.5 - MARGIN) * step).astype(np.float32)
+def cut_strips(sheet: Sheet, tracks: list[Track]) -> list[Strip]:
+    scan = sheet.pyramid[0]
+    paper = scan[:: scan.shape[0] // PAPER_POINTS + 1, :: scan.shape[1] // PAPER_POINTS + 1].max()
+    return [_cut(sheet, track, float(paper)) for track in tracks]
+
+
+def _cut(sheet: Sheet, track: Track, paper: float) -> Strip:
+    step, to_scan = track.core / strip.CORE, sheet.to_scan.tolist()
+    width = min(math.ceil((track.right - track.left) / step) + 2 * MARGIN, MAX_SIDE)
+    xs = np.arange(width, dtype=np.float32) * step + (track.left + (0.5 - MARGIN) * step)
     ys = track.header(xs).astype(np.float32)
-    zoom = math.hypot(*sheet.to_scan[0, :2])
-    level = max(0, math.floor(math.log2(track.core * zoom / LEAST_SOURCE_CORE)))
+    level = max(
+        0, math.floor(math.log2(track.core * math.hypot(*to_scan[0][:2]) / LEAST_SOURCE_CORE))
+    )
+    scale = 0.5**level
     maps = [
-        (a * xs + b * ys + (c - 0.5)) + (b * step) * _ROWS
-        for a, b, c in (sheet.to_scan / 2**level).tolist()
+        (a * scale * xs + b * scale * ys) + (b * scale * step * _ROWS + (c * scale - 0.5))
+        for a, b, c in to_scan
     ]
-    source = sheet.pyramid[level]
-    paper = (float(source[:: source.shape[0] // 16 + 1, :: source.shape[1] // 16 + 1].max()),)
-    grey = cv2.remap(source, maps[0], maps[1], cv2.INTER_LINEAR, borderValue=paper)
+    grey = cv2.remap(sheet.pyramid[level], *maps, cv2.INTER_LINEAR, borderValue=(paper,))
     return Strip(_full_strength(flatten(grey, strip.CORE + 1)), track, xs, ys)
 
 
 def _full_strength(ink: Array) -> Array:
     """Stretch so that the paper's grain is nothing and the darkest print is full ink."""
-    body = ink[strip.HEADER - 4 : strip.HEADER + strip.CORE + 4]
+    body = ink[strip.HEADER - BODY_MARGIN : strip.BASELINE + BODY_MARGIN]
     counts = cv2.calcHist([body], [0], None, [256], [0, 256]).cumsum()
-    paper, full = counts.searchsorted((0.3 * counts[-1], 0.98 * counts[-1])).tolist()
-    gain = 255 / max(full - paper, 40)
+    paper, full = counts.searchsorted((PAPER_SHARE * body.size, PALE_SHARE * body.size)).tolist()
+    gain = 255 / max(full - paper, LEAST_CONTRAST)
     return cv2.addWeighted(ink, gain, ink, 0, -paper * gain)

@@ -14,9 +14,9 @@ from torch import nn
 from digitize import modelfile, strip
 from digitize.arrays import Array
 from digitize.prepare.sheet import Pyramid, prepare
-from digitize.segment.chains import find_chains
-from digitize.segment.header import profile_of
+from digitize.segment.linking import find_chains
 from digitize.segment.marks import sort_ink
+from digitize.segment.profiles import profiles_of
 from digitize.training.render import Renderer
 
 EXAMPLES, STEPS, BATCH, RATE = 26_000, 15_000, 128, 3e-3
@@ -73,5 +73,5 @@ def _examples(
         header, core = (above + strip.HEADER) * zoom / scale, strip.CORE * zoom / scale
         chains = find_chains(sort_ink(sheet), sheet.core) if scale in (1, 2) else []
         for chain in [c for c in chains if abs(c.curve[0] - header - core / 2) < core / 2][:1]:
-            profile = profile_of(sheet.ink, chain)
+            (profile,) = profiles_of(sheet.ink, [chain])
             yield profile.features, ((header - profile.ys.mean()) / chain.size, core / chain.size)

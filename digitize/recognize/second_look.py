@@ -1,0 +1,48 @@
+"""Read unsure lines again at other sizes, since a wrong core height is the commonest cause."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from digitize.recognize.readings import Reading
+from digitize.segment.header import SHORT_LINE, Track
+
+#: A line whose aksharas are this sure on average needs no second look; a short one, whose
+#: size is only a guess, must be surer.
+SURE_LINE, SURE_SHORT_LINE = 0.88, 0.97
+OTHER_SIZES = (0.84, 1.2)
+#: A second reading must be this much surer, with at least this share of the first one's aksharas.
+LEAST_GAIN, LEAST_LENGTH = 0.02, 0.75
+#: A short piece may share the header line of a sure line whose core is within this factor of its
+#: own, if its middle lies between these depths under that header line, in cores.
+MOST_UNLIKE, LEVEL_DEPTHS = 2.0, (-0.2, 1.2)
+
+
+def look_again(
+    readings: list[Reading], read: Callable[[list[Track]], list[Reading]]
+) -> list[Reading]:
+    sure = [reading.track for reading in readings if reading.confidence >= SURE_SHORT_LINE]
+    tries = [(n, track) for n, r in enumerate(readings) for track in _other_tracks(r, sure)]
+    better = list(readings)
+    for (n, _), other in zip(tries, read([track for _, track in tries]), strict=True):
+        whole = len(other.chances) >= LEAST_LENGTH * len(readings[n].chances)
+        if whole and other.confidence > better[n].confidence + LEAST_GAIN:
+            better[n] = other
+    return better
+
+
+def _other_tracks(reading: Reading, sure: list[Track]) -> list[Track]:
+    track = reading.track
+    short = track.length < SHORT_LINE
+    if track.in_picture or reading.confidence >= (SURE_SHORT_LINE if short else SURE_LINE):
+        return []
+    others = [track.rescaled(size) for size in OTHER_SIZES if reading.words or not sure]
+    if short and (level := [line for line in sure if _may_continue(track, line)]):
+        near = min(level, key=track.gap_to)
+        others.append(replace(track, ys=near.header(track.xs), core=near.core))
+    return others
+
+
+def _may_continue(piece: Track, line: Track) -> bool:
+    depth = (piece.middle - line.ys[0 if line.left > piece.left else -1]) / line.core
+    alike = 1 / MOST_UNLIKE < line.core / piece.core < MOST_UNLIKE
+    return bool(alike and LEVEL_DEPTHS[0] < depth < LEVEL_DEPTHS[1])
