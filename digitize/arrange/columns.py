@@ -1,38 +1,41 @@
-"""What the text on each side of a gutter is: columns, a table, or parts of the same lines."""
+"""The text between gutters, and what kind of text it is. Sizes are in cores."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from statistics import fmean, median
 
 import numpy as np
 
 from digitize import script
-from digitize.arrange.phrases import (
-    LEAST_GUTTER,
-    Phrase,
-    Placed,
-    Region,
-    rows_of,
-    usual_core,
-    words_of,
-)
+from digitize.arrange.phrases import LEAST_GUTTER, Phrase, rows_of, usual_core, words_of
 from digitize.arrays import Array
+from digitize.segment.rules import any_between
 
-#: A gap could be chance in justified text unless it is this many cores wide for this many rows.
-GUTTER_EVIDENCE = ((LEAST_GUTTER, 7), (1.4, 5), (2.4, 3))
-#: Rows of running text are this many cores wide, or half that if they fill their column.
-PROSE_WIDTH = 17.0
+#: A gap could be chance in justified text unless it is this wide for this many rows.
+NARROW_GUTTER, PLAIN_GUTTER, WIDE_GUTTER = (LEAST_GUTTER, 7), (1.4, 5), (2.4, 3)
+#: Ragged edges may take all but this share of those widths.
+RAGGED = 0.8
+#: Between two rows of running text, this width is enough.
+PROSE_GUTTER = 2.5
+#: So is this one beside this many rows, if the other side is a note or out of step.
+NOTE_GUTTER, NOTE_ROWS = 1.0, 4
+#: Rows within this distance of level face each other, and within this one are level.
+FACING, LEVEL = 1.3, 0.45
+#: Two columns run together if this share of their rows is level.
+LEVEL_SHARE = 0.75
+#: Rows of running text are this wide. Half of it will do if this share of the rows fill this
+#: share of their column.
+PROSE_WIDTH, FULL_ROWS, FULL_WIDTH = 17.0, 0.65, 0.75
 #: A note is set smaller than the text beside it by at least this factor.
 SMALLER = 0.88
-#: Rows are level with each other to within this many cores.
-LEVEL = 0.45
+#: A column of tags has one in this share of its rows.
+TAGGED = 0.7
 #: A verse number, a page number, or the mark of an item in a list.
 _TAG = re.compile(
     rf"[^{script.LETTERS}A-Za-z]*|\W*([{script.LETTERS}]{{1,2}}|[a-z]|[ivxlIVXL]+)[.)\]]"
 )
-_VERSE_END = re.compile(rf"[{script.DANDA}{script.DOUBLE_DANDA}][\d\W]*$")
 
 
 @dataclass
@@ -51,6 +54,10 @@ class Column:
     def right(self) -> float:
         return max(phrase.right for phrase in self.phrases)
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
     @cached_property
     def core(self) -> float:
         return usual_core(self.phrases)
@@ -59,24 +66,43 @@ class Column:
     def texts(self) -> list[str]:
         return [" ".join(word.text for word in words_of(row)) for row in self.rows]
 
+    @property
+    def has_table(self) -> bool:
+        return any(phrase.table for phrase in self.phrases)
+
     @cached_property
     def is_tags(self) -> bool:
-        tagged = [bool(_TAG.fullmatch(text)) for text in self.texts]
-        return fmean(tagged) > 0.7 and self.right - self.left < PROSE_WIDTH * self.core
+        return self.width < PROSE_WIDTH * self.core and self.share_of(_TAG.fullmatch) > TAGGED
+
+    @property
+    def is_bare_tags(self) -> bool:
+        """With no heading over them, as a table's column of numbers would have."""
+        return self.is_tags and bool(_TAG.fullmatch(self.texts[0]))
 
     @cached_property
     def is_prose(self) -> bool:
         widths = [row[-1].right - row[0].left for row in self.rows]
-        full = fmean(width > 0.75 * (self.right - self.left) for width in widths)
-        wordy = median(len(words_of(row)) for row in self.rows) >= 2 and full > 0.65
+        full = fmean(width > FULL_WIDTH * self.width for width in widths) > FULL_ROWS
+        wordy = full and median(len(words_of(row)) for row in self.rows) >= 2
         return not self.is_tags and median(widths) > PROSE_WIDTH * self.core / (2 if wordy else 1)
 
-    def level_share(self, other: "Column") -> float:
+    def share_of(self, test: Callable[[str], object]) -> float:
+        """The share of its rows whose text passes."""
+        return fmean(bool(test(text)) for text in self.texts)
+
+    def drops_to(self, following: "Column") -> Array:
+        """How far out of level each of its rows is with each of the next column's."""
+        ends = np.array([row[-1].middle for row in self.rows])
+        return abs(ends[:, None] - [row[0].middle for row in following.rows])
+
+    def level_share(self, following: "Column") -> float:
         """The share of the rows of the shorter column that are level with one of the other's."""
-        mine = np.array([row[-1].middle for row in self.rows])
-        theirs = np.array([row[0].middle for row in other.rows])
-        level = abs(mine[:, None] - theirs) < LEVEL * max(self.core, other.core)
-        return float(level.any(axis=int(len(mine) < len(theirs))).mean())
+        level = self.drops_to(following) < LEVEL * max(self.core, following.core)
+        return float(level.any(axis=int(len(self.rows) < len(following.rows))).mean())
+
+    def runs_with(self, following: "Column") -> bool:
+        """Whether their rows could be parts of the same lines."""
+        return self.level_share(following) >= LEVEL_SHARE and not _has_note(self, following)
 
 
 def split_columns(phrases: list[Phrase], rules: Array) -> list[Column]:
@@ -85,7 +111,7 @@ def split_columns(phrases: list[Phrase], rules: Array) -> list[Column]:
     groups: list[list[Phrase]] = []
     reached = -np.inf
     for phrase in sorted(phrases, key=lambda phrase: phrase.left):
-        if phrase.left - reached > LEAST_GUTTER * core * 0.8:
+        if phrase.left - reached > LEAST_GUTTER * core * RAGGED:
             groups.append([])
         groups[-1].append(phrase)
         reached = max(reached, phrase.right)
@@ -99,99 +125,24 @@ def split_columns(phrases: list[Phrase], rules: Array) -> list[Column]:
 
 
 def _is_gutter(left: Column, right: Column, core: float, rules: Array) -> bool:
-    width = (right.left - left.right) / core
     top, bottom = min(p.top for p in right.phrases), max(p.bottom for p in right.phrases)
-    ruled = (
-        (rules[:, 2] > left.right)
-        & (rules[:, 0] < right.left)
-        & (rules[:, 1] < bottom)
-        & (rules[:, 3] > top)
-    )
-    if ruled.any() or any(phrase.table for phrase in left.phrases + right.phrases):
+    if any_between(rules, left.right, top, right.left, bottom) or left.has_table or right.has_table:
         return True
-    if width <= 1 and min(len(left.phrases), len(right.phrases)) < GUTTER_EVIDENCE[0][1]:
+    width = (right.left - left.right) / core
+    if width <= NOTE_GUTTER and min(len(left.phrases), len(right.phrases)) < NARROW_GUTTER[1]:
         return False
     # Only rows with text on both sides are evidence: beside a picture, any gap runs on.
-    apart = abs(
-        np.array([row[-1].middle for row in left.rows])[:, None]
-        - [row[0].middle for row in right.rows]
-    )
-    facing = min(int((apart < 1.3 * core).any(axis=axis).sum()) for axis in (0, 1))
-    if (
-        facing
-        and width > 1
-        and max(len(left.rows), len(right.rows)) >= 4
-        and (_is_note(left, right) or not left.level_share(right))
-    ):
+    near = left.drops_to(right) < FACING * core
+    facing = min(int(near.any(axis=axis).sum()) for axis in (0, 1))
+    long = facing and width > NOTE_GUTTER and max(len(left.rows), len(right.rows)) >= NOTE_ROWS
+    if long and (_has_note(left, right) or not left.level_share(right)):
         return True
-    if facing == 2 and width > 2.5 and left.is_prose and right.is_prose:
+    if facing == 2 and width > PROSE_GUTTER and left.is_prose and right.is_prose:
         return True
-    return any(width > 0.8 * least and facing >= rows for least, rows in GUTTER_EVIDENCE)
+    kinds = NARROW_GUTTER, PLAIN_GUTTER, WIDE_GUTTER
+    return any(width > RAGGED * least and facing >= rows for least, rows in kinds)
 
 
-def as_table(columns: list[Column]) -> Region | None:
-    """The columns read row by row, if they are a table."""
-    if len(columns) < 2 or any(phrase.table for column in columns for phrase in column.phrases):
-        return None
-    headed = [c for c in columns if not (c.is_tags and _TAG.fullmatch(c.texts[0]))]
-    if len(headed) == 1 and len(columns) == 2 + (headed[0] is columns[1] and len(columns) == 3):
-        return None  # A list, a page of contents, or numbered verses.
-    cells = [column for column in headed if not column.is_prose]
-    if headed and not cells and len(columns) <= 2 * len(headed) + 1 and len(headed) > 1:
-        return None
-    rows = rows_of(phrase for column in columns for phrase in column.phrases)
-    filled = sum(len(column.rows) >= max(3, 0.5 * len(rows)) for column in columns)
-    if filled < 2 or any(a.level_share(b) < 0.75 for a, b in pairwise(columns)):
-        return None
-    if sum(c.is_prose for c in columns) > len(columns) / 2 or any(
-        _is_note(a, b) for a, b in pairwise(columns)
-    ):
-        return None
-    number = {phrase: n for n, column in enumerate(columns, 1) for phrase in column.phrases}
-    return [
-        [Placed(word, n, number[phrase]) for phrase in row for word in phrase.words]
-        for n, row in enumerate(rows, 1)
-    ]
-
-
-def reading_columns(columns: list[Column]) -> list[list[Phrase]]:
-    """Join the columns that are only parts of the same lines."""
-    groups = [list(columns[0].phrases)]
-    for index in range(1, len(columns)):
-        if _share_lines(columns, index):
-            groups[-1] += columns[index].phrases
-        else:
-            groups.append(list(columns[index].phrases))
-    return groups
-
-
-def _share_lines(columns: list[Column], index: int) -> bool:
-    left, right = columns[index - 1], columns[index]
-    if left.is_tags or right.is_tags:
-        leads = left.is_tags and _leads(columns, index - 1)
-        return leads or (right.is_tags and not _leads(columns, index))
-    if left.level_share(right) < 0.75 or _is_note(left, right):
-        return False
-    if left.is_prose and right.is_prose:  # The two halves of a verse end in one danda.
-        ends = [fmean(bool(_VERSE_END.search(text)) for text in c.texts) for c in (left, right)]
-        return ends[0] < 0.1 and ends[1] > 0.7
-    short, long = sorted((left, right), key=lambda column: column.is_prose)
-    pitch = min((b[0].top - a[0].top for a, b in pairwise(short.rows)), default=np.inf)
-    # Lone words beside a text, such as the speakers of a play, belong to its lines.
-    return not long.is_prose or pitch > 3.2 * long.core
-
-
-def _leads(columns: list[Column], index: int) -> bool:
-    """Whether a column of tags belongs with what follows it."""
-    if index in (0, len(columns) - 1):
-        return index == 0
-    before, tags, after = columns[index - 1 : index + 2]
-    if fmean(bool(_VERSE_END.search(text)) for text in tags.texts) > 0.5:
-        return False
-    listed = fmean(text.endswith((".", ")")) for text in tags.texts) > 0.5
-    return listed or (after.left - tags.right < min(tags.left - before.right, 2.5 * tags.core))
-
-
-def _is_note(a: Column, b: Column) -> bool:
-    short, long = sorted((a, b), key=lambda column: column.right - column.left)
+def _has_note(a: Column, b: Column) -> bool:
+    short, long = sorted((a, b), key=lambda column: column.width)
     return short.core < SMALLER * long.core and long.is_prose and not short.is_tags

@@ -26,11 +26,10 @@ def gather_tables(phrases: list[Phrase], level: Array, upright: Array) -> list[P
             if p.words and left < (p.left + p.right) / 2 < right and top < p.middle < bottom
         ]
         cells: dict[tuple[int, int], list[Phrase]] = defaultdict(list)
+        turned = across[:, [1, 0, 3, 2]]
         for phrase in inside:
             x, y = (phrase.left + phrase.right) / 2, phrase.middle
-            cells[_band(across[:, [1, 0, 3, 2]], y, x, reach), _band(down, x, y, reach)].append(
-                phrase
-            )
+            cells[_band(turned, y, x, reach), _band(down, x, y, reach)].append(phrase)
         rows, columns = (sorted({cell[axis] for cell in cells}) for axis in (0, 1))
         if len(rows) < 2 or len(columns) < 2 or len(rows_of(inside)) > MOST_LINES_A_ROW * len(rows):
             continue

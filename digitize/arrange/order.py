@@ -1,13 +1,14 @@
 """Reading order: split at the longest gutter, and again within each part. Sizes are in cores."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
 
-import cv2
 import numpy as np
 
-from digitize.arrange.columns import GUTTER_EVIDENCE, as_table, reading_columns, split_columns
+from digitize.arrange.across import reading_columns
+from digitize.arrange.columns import PLAIN_GUTTER, split_columns
 from digitize.arrange.grids import gather_tables
+from digitize.arrange.gutters import find_gutters
 from digitize.arrange.phrases import (
     Phrase,
     Placed,
@@ -17,21 +18,24 @@ from digitize.arrange.phrases import (
     usual_core,
     words_of,
 )
+from digitize.arrange.tables import LEAST_ROWS, as_table
 from digitize.arrays import Array
 from digitize.recognize.readings import Reading
 from digitize.segment.marks import Marks
 
-#: Gutters are looked for on a grid of cells this wide and high.
-CELL_WIDTH, CELL_HEIGHT = 0.2, 0.5
-MOST_TRIES = 8
-#: A gap narrower than this share of the gutter's usual width is a word space.
-CHANCE_GAP = 0.65
-#: A first or last row this far from the columns is a running head or foot.
-HEAD_GAP = 2.0
-#: A blank this high, right across the columns, ends them.
-SECTION_GAP = 4.5
-#: A gutter this wide parts two pages, each with its own head and foot.
-SPREAD_GUTTER = 6.0
+#: Fewer phrases than this are one run of lines. Of more, this many gutters are tried.
+LEAST_PHRASES, MOST_TRIES = 4, 8
+#: A gap is a word space if it is narrower than this, and than this share of the gutter's width.
+WIDEST_SPACE, CHANCE_GAP = 2.0, 0.65
+#: A narrow gap through so few lines, with so few lines beside it, is a river in justified text.
+RIVER_CROSSES, RIVER_BANKS = 2, 9
+#: A first or last row is a running head or foot if it is this far from the columns, and this
+#: many times as far as their rows are from each other.
+HEAD_GAP, HEAD_FACTOR = 2.0, 1.6
+#: Likewise, a blank right across the columns ends them.
+SECTION_GAP, SECTION_FACTOR = 4.5, 3.0
+#: A gutter this wide, and this many times as wide as any other, parts two pages.
+SPREAD_GUTTER, SPREAD_FACTOR = 6.0, 1.8
 
 
 def arrange(readings: list[Reading], marks: Marks) -> list[Region]:
@@ -42,7 +46,7 @@ def arrange(readings: list[Reading], marks: Marks) -> list[Region]:
     waiting: list[list[Phrase]] = [phrases]
     while waiting:
         phrases = waiting.pop()
-        parts = _split(phrases, marks.upright_rules) if len(phrases) > 3 else None
+        parts = _split(phrases, marks.upright_rules) if len(phrases) >= LEAST_PHRASES else None
         if parts:
             waiting += [part for part in reversed(parts) if part]
         else:
@@ -60,23 +64,28 @@ def _plain(phrases: list[Phrase]) -> Iterator[Region]:
 
 def _split(phrases: list[Phrase], rules: Array) -> list[list[Phrase]] | None:
     """The parts in reading order, or None where the phrases are one run of lines."""
-    for x, top, bottom in _gutters(phrases):
+    for x, top, bottom in islice(find_gutters(phrases), MOST_TRIES):
         block = [phrase for phrase in phrases if top < phrase.middle < bottom]
         if not _may_part(block, x):
             continue
         rows = rows_of(block)
-        gaps = _gaps_at(x, rows)
-        # A line above or below may happen to have a word space where the gutter is.
-        least = CHANCE_GAP * sorted(gaps.values())[len(gaps) // 3] if gaps else 0
-        first, end = 0, len(rows)
-        while first < end and gaps.get(first, least) < min(least, 2 * rows[first][0].core):
-            first += 1
-        while first < end and gaps.get(end - 1, least) < min(least, 2 * rows[end - 1][0].core):
-            end -= 1
+        first, end = _parted_rows(rows, x)
         if parts := _table(rows[first:end], x, rules) or _columns(rows[first:end], rules):
             above = [phrase for phrase in phrases if phrase.middle <= top] + _joined(rows[:first])
             return [above, *parts, _joined(rows[end:]) + [p for p in phrases if p.middle >= bottom]]
     return None
+
+
+def _parted_rows(rows: list[list[Phrase]], x: float) -> tuple[int, int]:
+    """First and end, less the lines above and below that merely have a word space at x."""
+    gaps = _gaps_at(x, rows)
+    least = CHANCE_GAP * sorted(gaps.values())[len(gaps) // 3] if gaps else 0
+    parted = [
+        n
+        for n, row in enumerate(rows)
+        if gaps.get(n, least) >= min(least, WIDEST_SPACE * row[0].core)
+    ]
+    return (parted[0], parted[-1] + 1) if parted else (0, 0)
 
 
 def _gaps_at(x: float, rows: list[list[Phrase]]) -> dict[int, float]:
@@ -95,17 +104,14 @@ def _may_part(block: list[Phrase], x: float) -> bool:
     if not lefts or not rights:
         return False
     gap = min(p.left for p in rights) - max(p.right for p in lefts)
-    shared = {p.line for p in lefts} & {p.line for p in rights}
-    narrow = gap < GUTTER_EVIDENCE[1][0] * min(p.core for p in block if p.core > 0)
-    return not (
-        narrow
-        and 0 < len(shared) < 3
-        and len({p.line for p in lefts}) + len({p.line for p in rights}) < 10
-    )
+    before, after = {p.line for p in lefts}, {p.line for p in rights}
+    narrow = gap < PLAIN_GUTTER[0] * min(p.core for p in block if p.core > 0)
+    few = 0 < len(before & after) <= RIVER_CROSSES and len(before) + len(after) <= RIVER_BANKS
+    return not (narrow and few)
 
 
 def _table(rows: list[list[Phrase]], x: float, rules: Array) -> list[list[Phrase]] | None:
-    if len(both := list(_gaps_at(x, rows))) < 3:
+    if len(both := list(_gaps_at(x, rows))) < LEAST_ROWS:
         return None
     first, end = both[0], both[-1] + 1
     above, inside, below = map(_joined, (rows[:first], rows[first:end], rows[end:]))
@@ -123,57 +129,28 @@ def _columns(rows: list[list[Phrase]], rules: Array) -> list[list[Phrase]] | Non
     if len(columns) < 2:
         return None
     core = usual_core(block)
+    return _pages_of_spread(columns, core) or _sections(rows, core) or columns
+
+
+def _pages_of_spread(columns: list[list[Phrase]], core: float) -> list[list[Phrase]] | None:
+    """Each page has its own head and foot, so a spread is parted first."""
     gaps = [min(p.left for p in b) - max(p.right for p in a) for a, b in pairwise(columns)]
-    if len(columns) == 2 and gaps[0] > SPREAD_GUTTER * core:
-        return columns
-    if len(columns) > 2:  # The widest gutter first: it may be the fold of a spread.
-        fold = int(np.argmax(gaps)) + 1
-        if gaps[fold - 1] > max(SPREAD_GUTTER * core, 1.8 * sorted(gaps)[-2]):
-            return [_joined(columns[:fold]), _joined(columns[fold:])]
+    *_, second, widest = sorted([0.0, *gaps])
+    if widest <= max(SPREAD_GUTTER * core, SPREAD_FACTOR * second):
+        return None
+    fold = gaps.index(widest) + 1
+    return [_joined(columns[:fold]), _joined(columns[fold:])]
+
+
+def _sections(rows: list[list[Phrase]], core: float) -> list[list[Phrase]] | None:
+    """What lies above and below the clearest blank right across the columns."""
+    if len(rows) < LEAST_PHRASES:
+        return None
     tops = np.array([min(p.top for p in row) for row in rows])
-    blanks = (
-        tops[1:] - np.maximum.accumulate([max(p.bottom for p in row) for row in rows])[:-1]
-    ) / core
-    if len(blanks) > 2:
-        usual = float(np.median(blanks))
-        needed = np.full(len(blanks), max(SECTION_GAP, 3 * usual))
-        needed[[0, -1]] = max(HEAD_GAP, 1.6 * usual)
-        if (blanks > needed).any():
-            cut = int((blanks / needed).argmax()) + 1
-            return [_joined(rows[:cut]), _joined(rows[cut:])]
-    return columns
-
-
-def _gutters(phrases: list[Phrase]) -> Iterator[tuple[float, float, float]]:
-    """Upright strips of blank with text on both sides, as x, top and bottom, the best first."""
-    cell = np.array([CELL_WIDTH, CELL_HEIGHT] * 2) * usual_core(phrases)
-    boxes = np.array([(p.left, p.top, p.right, p.bottom) for p in phrases]) / cell
-    origin = np.tile(boxes[:, :2].min(axis=0) - 1, 2)
-    boxes = np.round(boxes - origin).astype(int)
-    grid = np.zeros((boxes[:, 2].max() + 1, boxes[:, 3].max() + 2), np.uint8)
-    for left, top, right, bottom in boxes.tolist():
-        grid[left:right, top : max(bottom, top + 1)] = 1
-    blocked = cv2.dilate(grid, np.ones((3, 1), np.uint8))
-    blocked[:, 0] = 1
-    xs = np.arange(len(grid))[:, None]
-    inked = grid.any(axis=0)
-    sides = (xs > grid.argmax(axis=0)), (xs < len(grid) - 1 - grid[::-1].argmax(axis=0))
-    free = blocked.ravel() == 0
-    starts = np.flatnonzero(free[1:] > free[:-1]) + 1
-    lengths, lefts, rights = (
-        np.add.reduceat(values, starts, dtype=int)
-        for values in (free, *((side & inked).ravel() & free for side in sides))
-    )
-    scores = np.minimum(lefts, rights) + np.maximum(lefts, rights) / 4
-    scores[(np.minimum(lefts, rights) < 2) | (np.maximum(lefts, rights) < 4)] = 0
-    tried = set()
-    for run in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
-        x, top = divmod(int(starts[run]), grid.shape[1])
-        if (span := (top, top + int(lengths[run]))) not in tried:
-            tried.add(span)
-            yield (
-                (x + 0.5 + origin[0]) * cell[0],
-                *((np.array(span) + origin[1]) * cell[1]).tolist(),
-            )
-            if len(tried) == MOST_TRIES:
-                return
+    bottoms = np.maximum.accumulate([max(p.bottom for p in row) for row in rows])
+    blanks = (tops[1:] - bottoms[:-1]) / core
+    usual = float(np.median(blanks))
+    needed = np.full(len(blanks), max(SECTION_GAP, SECTION_FACTOR * usual))
+    needed[[0, -1]] = max(HEAD_GAP, HEAD_FACTOR * usual)
+    cut = int((blanks / needed).argmax()) + 1
+    return [_joined(rows[:cut]), _joined(rows[cut:])] if (blanks > needed).any() else None

@@ -13,6 +13,8 @@ from digitize.recognize.readings import Reading, ReadWord
 LEAST_GUTTER = 0.7
 #: Phrases whose middles are within this many cores of level are in one row.
 SAME_ROW = 0.65
+#: A piece of a line is tried against this many of the rows above it.
+ROWS_BACK = 3
 
 
 class Placed(NamedTuple):
@@ -82,7 +84,7 @@ def rows_of(phrases: Iterable[Phrase]) -> list[list[Phrase]]:
     pieces = [list(piece) for _, piece in groupby(in_lines, key=lambda phrase: phrase.line)]
     rows: list[list[Phrase]] = []
     for piece in sorted(pieces, key=lambda piece: piece[0].middle + piece[-1].middle):
-        row = next((row for row in rows[:-4:-1] if _continues(row, piece)), None)
+        row = next((row for row in rows[: -ROWS_BACK - 1 : -1] if _continues(row, piece)), None)
         if row is None:
             rows.append(piece)
         else:

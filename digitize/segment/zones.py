@@ -9,18 +9,29 @@ from digitize import strip
 from digitize.arrays import Array
 from digitize.classifiers.glyph import SIZE
 
-INK = 110
 #: The rows of each zone. The middle one is cut below the header line, which joins all letters.
-_BASELINE = strip.HEADER + strip.CORE
 UPPER, MIDDLE, LOWER = (
     np.s_[: strip.HEADER],
-    np.s_[strip.HEADER - 3 : _BASELINE + 3],
-    np.s_[_BASELINE - 5 :],
+    np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 3],
+    np.s_[strip.BASELINE - 5 :],
 )
-UNDER_HEADER = np.s_[strip.HEADER + 3 : _BASELINE - 1]
+#: The rows of the header line, of what hangs from it, and of both with any full stop.
+HEADER, HANGING, BODY = (
+    np.s_[strip.OVER_HEADER : strip.UNDER_HEADER - 1],
+    np.s_[strip.UNDER_HEADER : strip.BASELINE - 1],
+    np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 2],
+)
+INK = 110
 #: In columns: a space, the widest cluster, and the narrowest piece that may be letters touching.
 SPACE, WIDEST, TOUCHING = 4, 44, 13
 MOST_PIECES = 5
+#: Touching letters are cut at the thinnest column within this many. It has less than the first
+#: number of pixels of ink, and each side has a column with more than the second.
+CUT_REACH, THIN, STROKE = 2, 1.5, 4
+#: Letters are enlarged by this factor.
+ZOOM = 1.4
+#: Marks are seen in a window this wide, from this many columns before their letter's right side.
+MARK_WINDOW, BEFORE_UPPER, BEFORE_LOWER = 22, 13, 16
 
 
 class Span(NamedTuple):
@@ -29,26 +40,26 @@ class Span(NamedTuple):
 
 
 def word_spans(image: Array) -> list[Span]:
-    return _runs(_inked(image[strip.HEADER - 3 : _BASELINE + 2]), SPACE)
+    return _runs(_inked(image[BODY]), SPACE)
 
 
 def pieces_of(image: Array, word: Span) -> list[Span]:
     """What hangs apart once the header line is removed, cut again where letters may touch."""
     window = image[:, word.left : word.right]
-    inked = _inked(window[UNDER_HEADER])
+    inked = _inked(window[HANGING])
     # Quotes and full stops lie outside those rows, and have no header line over them.
-    for left, right in _runs(_inked(window[strip.HEADER - 3 : _BASELINE + 2]), 1):
+    for left, right in _runs(_inked(window[BODY]), 1):
         inked[left:right] |= not inked[left:right].any()
-    weight = window[UNDER_HEADER].sum(axis=0, dtype=int)
+    weight = window[HANGING].sum(axis=0) / 255
     pieces = []
     for left, right in _runs(inked, 1):
         cuts = [left]
-        for x in range(left + 2, right - 1) if right - left >= TOUCHING else ():
-            thinnest = weight[x] <= weight[max(left, x - 2) : x + 3].min() and weight[x] < 1.5 * 255
+        for x in range(left + CUT_REACH, right - 1) if right - left >= TOUCHING else ():
+            thinnest = THIN > weight[x] == weight[x - CUT_REACH : x + CUT_REACH + 1].min()
             if (
                 thinnest
-                and x - cuts[-1] > 2
-                and min(weight[cuts[-1] : x].max(), weight[x:right].max()) > 4 * 255
+                and x - cuts[-1] > CUT_REACH
+                and min(weight[cuts[-1] : x].max(), weight[x:right].max()) > STROKE
             ):
                 cuts.append(x)
         pieces += [
@@ -70,15 +81,16 @@ def candidates(pieces: list[Span]) -> list[tuple[int, int]]:
 
 def is_joined(image: Array, span: Span) -> bool:
     """Whether the header line runs on from one of its sides."""
-    header = _inked(image[strip.HEADER - 2 : strip.HEADER + 2])
+    header = _inked(image[HEADER])
     return bool(
-        header[max(0, span.left - 4) : span.left].all() or header[span.right : span.right + 4].all()
+        header[max(0, span.left - SPACE) : span.left].all()
+        or header[span.right : span.right + SPACE].all()
     )
 
 
 def middle_glyph(image: Array, span: Span) -> Array:
     """At a fixed scale unless it is too wide, since size and height tell letters from marks."""
-    width = min(SIZE - 2, max(2, round(1.4 * (span.right - span.left))))
+    width = min(SIZE - 2, max(2, round(ZOOM * (span.right - span.left))))
     glyph = np.zeros((SIZE, SIZE), np.uint8)
     left = (SIZE - width) // 2
     glyph[:, left : left + width] = cv2.resize(image[MIDDLE, span.left : span.right], (width, SIZE))
@@ -87,11 +99,9 @@ def middle_glyph(image: Array, span: Span) -> Array:
 
 def outer_glyph(image: Array, span: Span, zone: slice) -> Array:
     """What lies above or below a letter's right side, where its marks attach."""
-    before = 16 if zone == LOWER else 13
+    before = BEFORE_LOWER if zone == LOWER else BEFORE_UPPER
     matrix = np.array([[1, 0, before - span.right], [0, 1, 0]], np.float32)
-    left = max(0, span.right - before)
-    matrix[0, 2] += left
-    window = cv2.warpAffine(image[zone, left : left + 22], matrix, (22, len(image[zone])))
+    window = cv2.warpAffine(image[zone], matrix, (MARK_WINDOW, len(image[zone])))
     return cv2.resize(window, (SIZE, SIZE))
 
 

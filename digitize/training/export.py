@@ -1,6 +1,5 @@
 """Turn a trained line network into a model file: 8-bit ONNX, and its weights for `adapt`."""
 
-import copy
 import random
 import tempfile
 import warnings
@@ -15,7 +14,7 @@ from digitize.arrays import Array
 from digitize.recognize import runtime  # noqa: F401
 from digitize.recognize.catalogue import LINE_METHOD
 from digitize.training.fit import CHECKPOINT, Draw, make_batch, mixture
-from digitize.training.network import LineNetwork
+from digitize.training.network import LineNetwork, padded_for_export
 
 # isort: split
 # After `runtime`, which turns ONNX Runtime's telemetry off.
@@ -52,7 +51,7 @@ def to_onnx(network: torch.nn.Module, samples: list[torch.Tensor], free_axis: in
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
         graph = Path(folder) / "network.onnx"
         torch.onnx.export(
-            copy.deepcopy(network).cpu().eval(),
+            padded_for_export(network),
             (samples[0],),
             graph,
             input_names=["image"],

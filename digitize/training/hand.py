@@ -10,7 +10,7 @@ from digitize.arrays import Array
 from digitize.classifiers.glyph import SIZE
 from digitize.training.export import to_onnx
 from digitize.training.fit import Trainer, schedule
-from digitize.training.network import ORIENTATIONS, Conv, Hog
+from digitize.training.network import CHANNELS, Conv, Hog
 
 BATCH, LEAST_STEPS, RATE = 128, 400, 4e-3
 
@@ -19,7 +19,7 @@ class HandNetwork(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
         self.hog = Hog()
-        layers = [(ORIENTATIONS + 1, 32, 1), (32, 64, 2), (64, 64, 1), (64, 128, 2), (128, 96, 1)]
+        layers = [(CHANNELS, 32, 1), (32, 64, 2), (64, 64, 1), (64, 128, 2), (128, 96, 1)]
         convolutions = [Conv(a, b, (3, 3), (stride, stride), (1, 1)) for a, b, stride in layers]
         convolutions.append(Conv(96, 192, (SIZE // 8, SIZE // 8)))
         self.body = nn.Sequential(*(part for conv in convolutions for part in (conv, nn.ReLU())))

@@ -1,5 +1,6 @@
 """The line network: HOG cells, two strided convolutions, and residual blocks along the line."""
 
+import copy
 import math
 
 import torch
@@ -8,7 +9,9 @@ from torch.nn import functional
 
 from digitize import script, strip
 
-ORIENTATIONS, CHANNEL_BLOCK = 8, 16
+ORIENTATIONS = 8
+#: HOG gives this many channels, but ONNX Runtime is faster on a whole block of this many.
+CHANNELS, CHANNEL_BLOCK = ORIENTATIONS + 1, 16
 #: Keeps block normalization from raising paper grain to the strength of ink.
 GRADIENT_FLOOR = 0.03
 WIDTH = 192
@@ -29,13 +32,13 @@ class Hog(nn.Module):
         self.register_buffer("filters", torch.stack([*filters, ink])[:, None] / 255)
 
     def forward(self, image: Tensor) -> Tensor:
-        # ONNX Runtime pools much faster in whole blocks of channels.
-        spare = -len(self.filters) % CHANNEL_BLOCK if torch.onnx.is_in_onnx_export() else 0
-        filters = torch.cat([self.filters, self.filters[:spare] * 0])
-        votes = functional.conv2d(image, filters, padding=1).relu()
+        votes = functional.conv2d(image, self.filters, padding=1).relu()
         cells = functional.avg_pool2d(votes.contiguous(memory_format=torch.channels_last), 2)
-        cells = cells[:, : ORIENTATIONS + 1]
-        energy = functional.avg_pool2d(cells.mean(1, keepdim=True), 5, 1, 2)
+        # The mean over the channels, as a product: ONNX Runtime's own mean is four times as slow.
+        means = torch.full_like(self.filters[None, :, 0, 0, 0], 1 / CHANNELS) @ cells.flatten(2)
+        energy = functional.avg_pool2d(
+            means.view_as(cells[:, :1]), 5, 1, 2
+        )
         return cells / (energy + GRADIENT_FLOOR)
 
 
@@ -87,7 +90,7 @@ class LineNetwork(nn.Module):
         super().__init__()
         self.hog = Hog()
         self.body = nn.Sequential(
-            Conv(ORIENTATIONS + 1, 32, (3, 4), (1, 2), (1, 1)),
+            Conv(CHANNELS, 32, (3, 4), (1, 2), (1, 1)),
             nn.ReLU(),
             Conv(32, 64, (4, 4), (2, 2), (1, 1)),
             nn.ReLU(),
@@ -99,3 +102,13 @@ class LineNetwork(nn.Module):
     def forward(self, ribbon: Tensor) -> Tensor:
         cells = self.hog(ribbon).contiguous(memory_format=torch.channels_last)
         return self.head(self.body(cells)).permute(0, 2, 3, 1).reshape(-1, len(script.ALPHABET))
+
+
+def padded_for_export(network: nn.Module) -> nn.Module:
+    """A copy whose HOG gives empty channels too, which its first convolution passes over."""
+    network, spare = copy.deepcopy(network).cpu().eval(), CHANNEL_BLOCK - CHANNELS
+    hog, first = (next(m for m in network.modules() if isinstance(m, kind)) for kind in (Hog, Conv))
+    hog.filters = functional.pad(hog.filters, (0, 0, 0, 0, 0, 0, 0, spare))
+    weight = functional.pad(first.weight.view(first.shape), (0, 0, 0, 0, 0, spare))
+    first.weight, first.shape = nn.Parameter(weight.flatten(1)), weight.shape
+    return network
