@@ -12,7 +12,7 @@ from digitize.modelfile import ModelFile
 ORDER = 6
 #: Costs are stored in a byte, in steps of this many nats.
 COST_STEP = 1 / 14
-_BUCKET_SHIFT = 12
+_BUCKET_SHIFT, _KEY_SHIFT = 12, 16
 
 
 def label_kinds(groups: Iterable[str]) -> Array:
@@ -38,29 +38,39 @@ def hashed(keys: Array) -> Array:
     return (keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)).astype(np.uint32)
 
 
+def stored(hashes: Array, costs: Array, backoffs: Array) -> dict[str, Array]:
+    """A model file's arrays, from its n-grams in order of hash.
+
+    A hash's top bits are its bucket, so only the rest are kept, beside the costs that they find.
+    """
+    sizes = np.bincount(hashes >> _BUCKET_SHIFT, minlength=2 ** (32 - _BUCKET_SHIFT))
+    entries = hashes << _KEY_SHIFT | backoffs.astype(np.uint32) << 8 | costs
+    return {"sizes": sizes.astype(np.uint8), "entries": np.append(entries, np.uint32(0))}
+
+
 class LanguageModel:
     def __init__(self, file: ModelFile) -> None:
-        self._keys, self._costs, self._backoffs = file["keys"], file["costs"], file["backoffs"]
-        counts = np.bincount(self._keys >> _BUCKET_SHIFT, minlength=2 ** (32 - _BUCKET_SHIFT))
-        self._starts = np.minimum(counts.cumsum() - counts, len(self._keys) - 1).astype(np.int32)
+        self._entries = file["entries"]
+        self._starts = np.cumulative_sum(file["sizes"], dtype=np.int32, include_initial=True)
 
-    def _find(self, keys: Array) -> Array:
-        """Hashes are even, so their top bits lead to within a step or two: no binary search."""
-        at = self._starts[keys >> _BUCKET_SHIFT]
-        behind = np.flatnonzero(self._keys[at] < keys)
-        while len(behind := behind[at[behind] < len(self._keys) - 1]):
+    def _find(self, hashes: Array) -> Array:
+        """Each one's entry, or 0. Hashes are even, so a bucket holds only one or two."""
+        buckets, keys = (hashes >> _BUCKET_SHIFT).astype(np.intp), hashes << _KEY_SHIFT
+        at, ends = self._starts.take(buckets).astype(np.intp), self._starts.take(buckets + 1)
+        found = self._entries.take(at)
+        behind = np.flatnonzero((found < keys) & (at < ends))
+        while len(behind):
             at[behind] += 1
-            behind = behind[self._keys[at[behind]] < keys[behind]]
-        return at
+            found[behind] = self._entries.take(at[behind])
+            behind = behind[(found[behind] < keys[behind]) & (at[behind] < ends[behind])]
+        return found * (((found ^ keys) >> _KEY_SHIFT == 0) & (at < ends))
 
     def costs(self, labels: Array) -> Array:
         """The negative log probability of each label, given those before it."""
-        keys = hashed(ngrams(labels))
-        at = self._find(keys.ravel()).reshape(keys.shape)
-        known = self._keys[at] == keys
-        own, backoff = self._costs[at], self._backoffs[at] * known
-        costs = np.where(known[0], own[0], 255).astype(np.int32)
+        entries = self._find(hashed(ngrams(labels)).ravel()).reshape(ORDER, -1)
+        own, backoff = entries & 0xFF, entries >> 8 & 0xFF
+        costs = np.where(entries[0], own[0], 0xFF)
         for n in range(1, ORDER):
             costs[1:] += backoff[n - 1, :-1]
-            np.copyto(costs, own[n], where=known[n])
+            costs = np.where(entries[n], own[n], costs)
         return costs * COST_STEP

@@ -7,7 +7,7 @@ import numpy as np
 
 from digitize import modelfile, script
 from digitize.arrays import Array
-from digitize.recognize.language import COST_STEP, ORDER, hashed, ngrams
+from digitize.recognize.language import COST_STEP, ORDER, hashed, ngrams, stored
 
 DISCOUNT = 0.85
 #: The least count at which an n-gram of each length is kept.
@@ -42,7 +42,7 @@ def build(lines: Iterable[str], path: Path) -> None:
         backoffs.append(np.ones(kept.sum()))
     # Of two n-grams with one hash, the shorter is kept.
     hashes, first = np.unique(hashed(np.concatenate(keys)), return_index=True)
-    arrays = {"keys": hashes, "costs": _cost(chances)[first], "backoffs": _cost(backoffs)[first]}
+    arrays = stored(hashes, _cost(chances)[first], _cost(backoffs)[first])
     modelfile.save(path, "language", arrays)
 
 
