@@ -15,7 +15,8 @@ PARTS = {
     "pages": ("layouts", "confidence", "language", "stages"),
     "characters": ("characters",),
     "scale": ("runs", "archive"),
-    "interfaces": ("interfaces",),
+    "interfaces": ("inputs", "interfaces", "words"),
+    "recognizers": ("recognizers",),
 }
 MODULES = {part: module for module, parts in PARTS.items() for part in parts}
 

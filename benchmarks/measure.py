@@ -32,6 +32,7 @@ class Cost(NamedTuple):
 def cost_of(*command: object, stdin: str = "") -> Cost:
     # Helpers that outlive the command become our children, so their time is counted too.
     ctypes.CDLL(None).prctl(_ADOPT_ORPHANS, 1)
+    standing = set(psutil.Process().children())
     before, start, peaks, own = _children_cpu(), time.perf_counter(), [0.0, 0.0], 0.0
     with subprocess.Popen(
         list(map(str, command)),
@@ -55,7 +56,7 @@ def cost_of(*command: object, stdin: str = "") -> Cost:
     wall = time.perf_counter() - start
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, str(command), output)
-    psutil.wait_procs(psutil.Process().children(), 2)
+    psutil.wait_procs(set(psutil.Process().children()) - standing, 2)
     return Cost(_children_cpu() - before, wall, peaks[0], peaks[1], own, output)
 
 
