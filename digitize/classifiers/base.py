@@ -13,7 +13,9 @@ from digitize.arrays import Array
 from digitize.classifiers.glyph import Framing, normalize
 
 Images = Sequence[Array] | Array
-BATCH = 256
+BATCH = 128
+#: A chance falls as this power of a squared distance, which counts as at least this.
+SHARPNESS, LEAST_DISTANCE = 8, 1e-3
 
 
 class GlyphClassifier(ClassifierMixin, BaseEstimator):
@@ -66,7 +68,12 @@ def principal_axes(rows: Array, count: int) -> tuple[Array, Array]:
 
 
 def squared_distances(a: Array, b: Array) -> Array:
-    distances = a @ (-2 * b.T)
-    distances += np.square(a).sum(axis=1)[:, None]
-    distances += np.square(b).sum(axis=1)
+    distances = (-2 * a) @ b.T if len(a) < len(b) else a @ (-2 * b.T)
+    distances += np.vecdot(a, a)[:, None]
+    distances += np.vecdot(b, b)
     return np.maximum(distances, 0, out=distances)
+
+
+def distance_scores(distances: Array) -> Array:
+    """Squared distances, of about 1 for a poor match, as log probabilities."""
+    return -SHARPNESS * np.log(np.maximum(distances, 0) + LEAST_DISTANCE)

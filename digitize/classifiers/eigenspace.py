@@ -1,7 +1,7 @@
 """The rotation-invariant matchers: each character turns along a curve in its own space."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
@@ -9,7 +9,12 @@ from scipy import fft
 from scipy.interpolate import CubicSpline
 
 from digitize.arrays import Array
-from digitize.classifiers.base import GlyphClassifier, principal_axes, squared_distances
+from digitize.classifiers.base import (
+    GlyphClassifier,
+    distance_scores,
+    principal_axes,
+    squared_distances,
+)
 from digitize.classifiers.glyph import SIZE, Framing
 
 #: Points on a curve: for finding the nearest curve, and then the angle on it.
@@ -18,6 +23,7 @@ COARSE_POINTS, FINE_POINTS = 120, 1000
 FINALISTS = 4
 #: Fainter glyphs are not raised to unit length, or an empty zone would be all noise.
 LEAST_NORM = 5.0
+SLID_AT_ONCE = 16
 
 
 @dataclass(repr=False, eq=False)
@@ -59,7 +65,7 @@ class Eigenspace(GlyphClassifier):
             self.spaces_[n, :, : len(axes)] = axes.T
             knots.append((reduced - self.centres_[n]) @ self.spaces_[n])
         self.knots_, self.counts_ = np.concatenate(knots), np.array([len(k) for k in knots])
-        for cached in ("_splines", "_coarse", "_waves"):
+        for cached in ("_curves", "_coarse", "_waves"):
             self.__dict__.pop(cached, None)
 
     def _templates(self, glyphs: Array) -> Array:
@@ -93,17 +99,13 @@ class Eigenspace(GlyphClassifier):
         return self._vectors(np.array(turned)).reshape(len(glyphs), self.angles, -1)
 
     @cached_property
-    def _splines(self) -> list[CubicSpline]:
-        closed = np.concatenate([self.knots_, self.knots_[:, :1]], axis=1)
-        groups = np.split(closed, self.counts_.cumsum()[:-1])
-        return [
-            CubicSpline(np.linspace(0, 360, self.angles + 1), g, axis=1, bc_type="periodic")
-            for g in groups
-        ]
+    def _curves(self) -> list[Array]:
+        return np.split(self.knots_, self.counts_.cumsum()[:-1])
 
     def _points(self, label: int, count: int) -> Array:
-        angles = np.arange(count if self.angles > 1 else 1) * 360 / count
-        return self._splines[label](angles).reshape(-1, self.dimensions).astype(np.float32)
+        knots = self._curves[label]
+        points = _spline(self.angles, count) @ knots if self.angles > 1 else knots
+        return points.reshape(-1, self.dimensions)
 
     @cached_property
     def _coarse(self) -> list[Array]:
@@ -121,8 +123,9 @@ class Eigenspace(GlyphClassifier):
 
         def measure(label: int, rows: Array | slice, points: Array, count: int) -> None:
             apart = squared_distances(inside[label, rows], points)
-            distances[label, rows] = outside[label, rows] + apart.min(axis=1)
-            angles[label, rows] = apart.argmin(axis=1) % count * 360 / count * (self.angles > 1)
+            nearest = apart.argmin(axis=1)
+            distances[label, rows] = outside[label, rows] + apart[np.arange(len(apart)), nearest]
+            angles[label, rows] = nearest % count * 360 / count * (self.angles > 1)
 
         for label, points in enumerate(self._coarse):
             measure(label, slice(None), points, COARSE_POINTS)
@@ -135,7 +138,7 @@ class Eigenspace(GlyphClassifier):
                     self._points(label, FINE_POINTS),
                     FINE_POINTS,
                 )
-        return -8 * np.log(np.maximum(distances.T, 0) + 1e-3), angles.T
+        return distance_scores(distances.T), angles.T
 
 
 @dataclass(repr=False, eq=False)
@@ -155,16 +158,18 @@ class PeriodicEigenspace(Eigenspace):
         swings = swings / np.maximum(abs(swings).sum(axis=(1, 2), keepdims=True), 1e-9)
         groups = np.split(fft.rfft(swings, axis=1).conj(), self.counts_.cumsum()[:-1])
         alike = [group[np.arange(self.counts_.max()) % len(group)] for group in groups]
-        return np.ascontiguousarray(np.transpose(alike, (0, 2, 3, 1))), self.spaces_.transpose(
-            1, 0, 2
-        ).reshape(self.axes_.shape[1], -1)
+        return np.ascontiguousarray(np.transpose(alike, (0, 2, 3, 1))), np.hstack(
+            list(self.spaces_)
+        )
 
     def _match(self, glyphs: Array) -> tuple[Array, Array]:
         if self.angles == 1:
             return super()._match(glyphs)
-        parts = [self._slide(glyphs[n : n + 16]) for n in range(0, len(glyphs), 16)]
+        parts = [
+            self._slide(glyphs[n : n + SLID_AT_ONCE]) for n in range(0, len(glyphs), SLID_AT_ONCE)
+        ]
         shares, angles = np.concatenate(parts, axis=2)
-        return -8 * np.log(1.001 - shares.T), angles.T
+        return distance_scores(1 - shares.T), angles.T
 
     def _slide(self, glyphs: Array) -> Array:
         spectra, spaces = self._waves
@@ -186,3 +191,11 @@ class PeriodicEigenspace(Eigenspace):
         between = (after - before) / np.maximum(2 * (2 * peak - before - after), 1e-9)
         top = np.minimum(peak + (after - before) * between / 4, 1)
         return np.array([top, -(shift[:, 0] + between) * 360 / self.angles % 360])
+
+
+@cache
+def _spline(knots: int, points: int) -> Array:
+    """The matrix that takes a closed curve's evenly spaced knots to so many points along it."""
+    closed = np.eye(knots)[np.arange(knots + 1) % knots]
+    spline = CubicSpline(np.linspace(0, 1, knots + 1), closed, bc_type="periodic")
+    return spline(np.arange(points) / points).astype(np.float32)

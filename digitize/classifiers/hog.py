@@ -5,7 +5,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from digitize.arrays import Array
 
-_BATCH = 128
+#: So that the votes fit the cache.
+_BATCH = 16
+#: A smooth cell's spread, in cells; and where L2-Hys clips.
+SPREAD, CLIP = 0.55, 0.2
 _EPSILON = 1e-5
 
 
@@ -27,19 +30,22 @@ def _hog(glyphs: Array, cell: int, bins: int, smooth: bool) -> Array:
     pixels, centres = np.arange(glyphs.shape[1]), np.arange(glyphs.shape[1] // cell)[:, None]
     each_bin = np.arange(bins, dtype=np.float32)[:, None, None, None]
     if smooth:
-        apart = abs(abs(turn * (bins / 2) + bins / 2 - each_bin) - bins / 2)
-        votes = np.maximum(apart - (bins / 2 - 1), 0) * strength
-        pool = np.exp(-0.5 * ((pixels + 0.5 - (centres + 0.5) * cell) / (0.55 * cell)) ** 2)
+        votes = turn * (bins / 2) + (bins / 2 - each_bin)
+        for offset in (bins / 2, bins / 2 - 1):  # Twice folded, it is 1 at a bin and 0 at the next.
+            np.subtract(np.abs(votes, out=votes), offset, out=votes)
+        np.multiply(np.maximum(votes, 0, out=votes), strength, out=votes)
+        pool = np.exp(-0.5 * ((pixels + 0.5 - (centres + 0.5) * cell) / (SPREAD * cell)) ** 2)
     else:
         votes = (np.floor(turn % 1 * bins) == each_bin) * strength
         pool = (pixels // cell == centres) / cell
     pool = pool.astype(np.float32)
-    cells = (pool @ votes @ pool.T).transpose(1, 2, 3, 0)
+    across_pooled = (votes.reshape(-1, len(pixels)) @ pool.T).reshape(*votes.shape[:3], -1)
+    cells = (pool @ across_pooled).transpose(1, 2, 3, 0)
     if smooth:
         return _unit(np.sqrt(cells).reshape(len(glyphs), -1))
     blocks = sliding_window_view(cells, (2, 2), (1, 2)).transpose(0, 1, 2, 4, 5, 3)
     blocks = blocks.reshape(len(glyphs), -1, 4 * bins)
-    return _unit(np.minimum(_unit(blocks), 0.2)).reshape(len(glyphs), -1)
+    return _unit(np.minimum(_unit(blocks), CLIP)).reshape(len(glyphs), -1)
 
 
 def _unit(rows: Array) -> Array:

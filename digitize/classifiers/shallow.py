@@ -3,15 +3,24 @@
 import warnings
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 from scipy import sparse
 
 from digitize.arrays import Array
-from digitize.classifiers.base import GlyphClassifier, principal_axes, squared_distances
+from digitize.classifiers.base import (
+    GlyphClassifier,
+    distance_scores,
+    principal_axes,
+    squared_distances,
+)
 from digitize.classifiers.glyph import Framing
 from digitize.classifiers.hog import hog
+
+#: A margin of 1 counts as this many nats of log probability.
+MARGIN_NATS = 4
+#: A few examples need more passes: a network sees at least this many in all.
+LEAST_SEEN = 20_000
 
 
 @dataclass(repr=False, eq=False)
@@ -66,32 +75,29 @@ class HogSVM(HogClassifier):
         self.__dict__.pop("_pairs", None)
 
     @cached_property
-    def _pairs(self) -> tuple[sparse.csr_array, Array]:
-        """Each pair's weights on the support vectors, and for each class where its margins are."""
-        count = len(self.classes_)
-        first, second = np.array(list(combinations(range(count), 2))).T
-        pair = np.zeros((count, count), int)
-        pair[first, second] = pair[second, first] = np.arange(len(first))
-        vectors = np.repeat(np.arange(len(self.vectors_)), np.diff(self.starts_))
-        owners = self.owners_[vectors]
-        rows = pair[owners, self.rivals_ + (self.rivals_ >= owners)]
-        return sparse.csr_array(
-            (self.duals_, (rows, vectors)), (len(first), len(self.vectors_))
-        ), pair
+    def _pairs(self) -> tuple[list[Array], Array]:
+        """Each class's support vectors' weights against every rival, and each pair's intercept."""
+        count, vectors = len(self.classes_), len(self.vectors_)
+        duals = sparse.csc_array((self.duals_, self.rivals_, self.starts_), (count - 1, vectors))
+        blocks = np.split(duals.toarray(), np.bincount(self.owners_).cumsum()[:-1], axis=1)
+        # libsvm leaves out a class's row against itself, and signs a pair for its first class.
+        weights = [np.insert(abs(block), n, 0, axis=0) for n, block in enumerate(blocks)]
+        intercepts = np.zeros((count, count), np.float32)
+        intercepts[np.triu_indices(count, 1)] = self.intercepts_
+        return weights, intercepts - intercepts.T + np.diag(np.full(count, np.inf, np.float32))
 
     def _judge(self, features: Array) -> Array:
-        weights, pair = self._pairs
+        weights, intercepts = self._pairs
         kernel = squared_distances(self.vectors_, features)
         kernel *= -np.float32(self.gamma_)
-        margins = weights @ np.exp(kernel, out=kernel) + self.intercepts_[:, None]
+        blocks = np.split(np.exp(kernel, out=kernel), np.bincount(self.owners_).cumsum()[:-1])
+        pulls = np.empty((*intercepts.shape, len(features)), np.float32)
+        for own, block, pull in zip(weights, blocks, pulls, strict=True):
+            np.matmul(own, block, out=pull)
         worst = [
-            np.minimum(
-                margins[pair[n, n + 1 :]].min(axis=0, initial=np.inf),
-                -margins[pair[n, :n]].max(axis=0, initial=-np.inf),
-            )
-            for n in range(len(pair))
+            (pulls[n] - pulls[:, n] + row[:, None]).min(axis=0) for n, row in enumerate(intercepts)
         ]
-        return 4 * np.transpose(worst)
+        return MARGIN_NATS * np.transpose(worst)
 
 
 @dataclass(repr=False, eq=False)
@@ -112,7 +118,7 @@ class HogKNN(HogClassifier):
         nearest = np.column_stack(
             [np.sort(d, axis=1)[:, : self.neighbours].mean(axis=1) for d in distances]
         )
-        return -8 * np.log(nearest + 1e-3 * nearest.mean(axis=1, keepdims=True) + 1e-12)
+        return distance_scores(nearest / (nearest.mean(axis=1, keepdims=True) + 1e-12))
 
 
 @dataclass(repr=False, eq=False)
@@ -127,7 +133,7 @@ class HogMLP(HogClassifier):
         from sklearn.neural_network import MLPClassifier
 
         spread = features.std()
-        epochs = max(self.epochs, 20_000 // len(labels))  # A few examples need more passes.
+        epochs = max(self.epochs, LEAST_SEEN // len(labels))
         network = MLPClassifier((self.hidden,), alpha=0.02, max_iter=epochs, random_state=0)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             network.fit(features / spread, labels)

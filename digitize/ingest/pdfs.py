@@ -22,6 +22,9 @@ DRAWN_DPI, A4_PIXELS = 300, 3508
 SHORTEST, LONGEST = 1500, 12_000
 #: An image over this share of the page is the page's scan.
 SCAN_SHARE = 0.4
+#: A scan in layers of JPEG 2000 decodes four times as fast at just under half its size. It is
+#: drawn so if that leaves this share of the usual resolution.
+HALF, FINE_ENOUGH = 0.4995, 0.9
 
 
 class PdfDocument:
@@ -128,27 +131,30 @@ def _scale(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], unit: float) -> 
     width, height = page.get_size()
     longest = max(width, height)
     drawn = min(max(DRAWN_DPI / 72 * unit, SHORTEST / longest), LONGEST / longest)
-    scans = []
-    for image in shown:
-        if isinstance(image, pdfium.PdfImage):
-            check_size(*image.get_px_size())
-            matrix, holder = image.get_matrix(), image.container
-            while holder is not None:
-                matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
-            sides = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
-            if sides[0] * sides[1] > SCAN_SHARE * width * height:
-                across, down = (
-                    px / side for px, side in zip(image.get_px_size(), sides, strict=True)
-                )
-                square = is_square(across, down) and matrix.a * matrix.b == 0
-                scans.append((max(across, down), square))
+    images = [item for item in shown if isinstance(item, pdfium.PdfImage)]
+    scans = [scan for image in images if (scan := _as_scan(image, width * height))]
     if not scans:
         return drawn, False
     own, square = max(scans)
     if len(shown) == 1 and not raw.FPDFPage_GetAnnotCount(page):
         return own, square
+    if own * HALF > FINE_ENOUGH * drawn and any("JPXDecode" in i.get_filters() for i in images):
+        return min(own * HALF, LONGEST / longest), False
     # Whatever lies over the scan is drawn at least as finely as an A4 page would be.
     return max(min(own, LONGEST / longest), min(drawn, A4_PIXELS / longest)), False
+
+
+def _as_scan(image: pdfium.PdfImage, page_area: float) -> tuple[float, bool] | None:
+    """If it is large enough: its pixels for each unit, and whether they are square and upright."""
+    check_size(*image.get_px_size())
+    matrix, holder = image.get_matrix(), image.container
+    while holder is not None:
+        matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
+    sides = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
+    if sides[0] * sides[1] <= SCAN_SHARE * page_area:
+        return None
+    across, down = (px / side for px, side in zip(image.get_px_size(), sides, strict=True))
+    return max(across, down), is_square(across, down) and matrix.a * matrix.b == 0
 
 
 def _draw(page: pdfium.PdfPage, width: int, height: int, exact: bool) -> Array:

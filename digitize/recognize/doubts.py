@@ -9,7 +9,7 @@ import numpy as np
 from digitize.arrays import Array
 
 #: A label less likely than this at a step is not considered there.
-LEAST_CHANCE = 0.008
+LEAST_CHANCE = 0.025
 SURE = 1 - 2 * LEAST_CHANCE
 #: Doubtful steps at most this far apart, with no sure label between, are one span.
 LONGEST_PAUSE = 2
