@@ -6,7 +6,6 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.decomposition import PCA
 from sklearn.utils.validation import check_is_fitted
 
 from digitize.arrays import Array
@@ -62,6 +61,8 @@ class GlyphClassifier(ClassifierMixin, BaseEstimator):
 
 def principal_axes(rows: Array, count: int) -> tuple[Array, Array]:
     """The mean, and at most this many leading axes as columns."""
+    from sklearn.decomposition import PCA
+
     solver = "covariance_eigh" if rows.shape[1] < min(len(rows), 2000) else "auto"
     pca = PCA(min(count, *rows.shape), svd_solver=solver, random_state=0).fit(rows)
     return pca.mean_, pca.components_.T

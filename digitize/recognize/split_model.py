@@ -1,8 +1,9 @@
 """Read strips with a character classifier: split, classify the pieces, and assemble aksharas."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
@@ -22,7 +23,17 @@ LETTER_COST = 0.3
 
 _UPRIGHTS = script.DANDA, script.STEM
 
+#: A class, and its log probability.
 Choice = tuple[str, float]
+
+
+class Unit(NamedTuple):
+    """A letter between two cuts, and what was read in each of its zones."""
+
+    span: Span
+    upper: Choice
+    middle: Choice
+    lower: Choice
 
 
 class SplitModel:
@@ -36,42 +47,34 @@ class SplitModel:
 
     def _words(self, line: Strip) -> Iterator[ReadWord]:
         image = line.image
-        words = [
-            pieces for word in zones.word_spans(image) if (pieces := zones.pieces_of(image, word))
-        ]
+        words = [zones.pieces_of(image, word) for word in zones.word_spans(image)]
         runs = [zones.candidates(pieces) for pieces in words]
         spans = [
-            Span(p[a].left, p[b - 1].right)
-            for p, ends in zip(words, runs, strict=True)
-            for a, b in ends
+            [Span(pieces[first].left, pieces[end - 1].right) for first, end in own]
+            for pieces, own in zip(words, runs, strict=True)
         ]
-        if self._zoned:
-            choices = self._choose("middle", [zones.middle_glyph(image, span) for span in spans])
-            # A stem and a danda differ only in hanging from the header line.
-            choices = [
-                (_UPRIGHTS[zones.is_joined(image, span)] if text in _UPRIGHTS else text, chance)
-                for (text, chance), span in zip(choices, spans, strict=True)
-            ]
-        else:
-            choices = self._choose(
-                "whole", [np.pad(image[:, max(0, a - 1) : b + 1], 2) for a, b in spans]
-            )
-        starts = accumulate(map(len, runs), initial=0)
-        paths = [
-            [at + n for n in _best_path(ends, choices[at:])]
-            for ends, at in zip(runs, starts, strict=False)
-        ]
-        chosen = [n for path in paths for n in path]
-        uppers, lowers = (
-            dict(
-                zip(chosen, self._marks(name, zone, image, [spans[n] for n in chosen]), strict=True)
-            )
-            for name, zone in (("upper", zones.UPPER), ("lower", zones.LOWER))
-        )
+        choices = iter(self._letters(image, list(chain(*spans))))
+        paths = []
+        for own_runs, own_spans in zip(runs, spans, strict=True):
+            options = list(islice(choices, len(own_runs)))
+            paths.append([(own_spans[n], options[n]) for n in _best_path(own_runs, options)])
+        chosen = [span for path in paths for span, _ in path]
+        uppers = iter(self._marks("upper", zones.UPPER, image, chosen))
+        lowers = iter(self._marks("lower", zones.LOWER, image, chosen))
         for path in paths:
-            units = [(spans[n], uppers[n], choices[n], lowers[n]) for n in path]
+            units = [Unit(span, next(uppers), letter, next(lowers)) for span, letter in path]
             if aksharas := list(self._assemble(line, units)):
                 yield ReadWord(aksharas, math.prod(akshara.confidence for akshara in aksharas))
+
+    def _letters(self, image: Array, spans: list[Span]) -> list[Choice]:
+        if not self._zoned:
+            return self._choose("whole", [zones.whole_glyph(image, span) for span in spans])
+        choices = self._choose("middle", [zones.middle_glyph(image, span) for span in spans])
+        # A stem and a danda differ only in hanging from the header line.
+        return [
+            (_UPRIGHTS[zones.is_joined(image, span)] if text in _UPRIGHTS else text, chance)
+            for (text, chance), span in zip(choices, spans, strict=True)
+        ]
 
     def _marks(self, name: str, zone: slice, image: Array, spans: list[Span]) -> list[Choice]:
         if not self._zoned:
@@ -79,7 +82,6 @@ class SplitModel:
         return self._choose(name, [zones.outer_glyph(image, span, zone) for span in spans])
 
     def _choose(self, part: str, glyphs: list[Array]) -> list[Choice]:
-        """The best class of each, and its log probability."""
         if not glyphs:
             return []
         classes = self._parts[part].classes_
@@ -90,31 +92,27 @@ class SplitModel:
             zip(classes[scores.argmax(axis=1)].tolist(), scores.max(axis=1).tolist(), strict=True)
         )
 
-    def _assemble(
-        self, line: Strip, units: list[tuple[Span, Choice, Choice, Choice]]
-    ) -> Iterator[Akshara]:
-        texts = [
-            script.from_zones(script.Zones(u[0], m[0], low[0])) if self._zoned else m[0]
-            for _, u, m, low in units
-        ]
-        owners = [n for n, text in enumerate(texts) for _ in text]
-        found = (
-            script.from_visual("".join(texts))
-            if self._zoned
-            else ((t, owners.index(n), owners.index(n) + 1) for n, t in enumerate(texts))
-        )
-        for text, first, end in found:
-            own = units[owners[first] : owners[end - 1] + 1]
-            left, right = own[0][0].left, own[-1][0].right
-            rows = (
-                np.flatnonzero((line.image[:, left:right] > zones.INK).any(axis=1)) - strip.HEADER
+    def _assemble(self, line: Strip, units: list[Unit]) -> Iterator[Akshara]:
+        found: Iterable[tuple[str, list[Unit]]] = [(unit.middle[0], [unit]) for unit in units]
+        if self._zoned:
+            texts = [
+                script.from_zones(script.Zones(u.upper[0], u.middle[0], u.lower[0])) for u in units
+            ]
+            owners = [n for n, text in enumerate(texts) for _ in text]
+            found = (
+                (text, units[owners[first] : owners[end - 1] + 1])
+                for text, first, end in script.from_visual("".join(texts))
             )
-            confidence = math.exp(sum(chance for _, *choices in own for _, chance in choices))
-            top, bottom = (
-                float(line.ys[left] + row * line.step) for row in (rows[0], rows[-1] + 1)
-            )
-            xs = (float(line.xs[0] + (x - 0.5) * line.step) for x in (left, right))
-            yield Akshara(text, confidence, next(xs), top, next(xs), bottom)
+        for text, own in found:
+            confidence = math.exp(sum(u.upper[1] + u.middle[1] + u.lower[1] for u in own))
+            yield Akshara(text, confidence, *_box(line, own[0].span.left, own[-1].span.right))
+
+
+def _box(line: Strip, left: int, right: int) -> tuple[float, float, float, float]:
+    """On the sheet, the box of the ink in these columns."""
+    rows = np.flatnonzero(line.image[:, left:right].max(axis=1) > zones.INK) - strip.HEADER
+    x, y, step = float(line.xs[0]) - line.step / 2, float(line.ys[left]), line.step
+    return x + left * step, y + int(rows[0]) * step, x + right * step, y + int(rows[-1] + 1) * step
 
 
 def _best_path(runs: list[tuple[int, int]], choices: list[Choice]) -> list[int]:

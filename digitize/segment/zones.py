@@ -88,6 +88,10 @@ def is_joined(image: Array, span: Span) -> bool:
     )
 
 
+def whole_glyph(image: Array, span: Span) -> Array:
+    return np.pad(image[:, max(0, span.left - 1) : span.right + 1], 2)
+
+
 def middle_glyph(image: Array, span: Span) -> Array:
     """At a fixed scale unless it is too wide, since size and height tell letters from marks."""
     width = min(SIZE - 2, max(2, round(ZOOM * (span.right - span.left))))
