@@ -17,7 +17,7 @@ from specimens.layouts import columns, scanned, specimen
 SEED = 200
 PAGE_KINDS = ("plain", "2 columns", "footnotes", "verse", "wrapped picture", "ruled table")
 #: The peer reads the distinct pages once; we read this many copies of them too.
-PAGES, COPIES = 30, 12
+PAGES, COPIES = 30, 10
 WORDS, REPEATS = 5000, 5
 API = "import digitize, sys; [list(digitize.read(path)) for path in sys.argv[1:]]"
 FLOW = "import sys; from digitize.flows import digitize_folder; digitize_folder(*sys.argv[1:])"

@@ -31,6 +31,8 @@ ACCENTS = "॒॑"
 DIGITS = _span(0x966, 0x96F)
 #: The letters that older presses drew quite differently.
 REDRAWN = "अआओऔझणशलखछ"
+#: Letters with a full header line and a plain stem, by which a font is measured.
+STEMMED = "मनपतगय"
 #: What a form's box may hold, beside digits: the vowels and consonants as they are taught.
 PRIMER = (*"अआइईउऊऋएऐओऔ", "अं", "अः", *CONSONANTS, "क्ष", "त्र", "ज्ञ")
 PUNCTUATION = ".,;:!?'\"‘’“”()[]{}-–—/\\+=*×÷%&@#<>_°$₹"

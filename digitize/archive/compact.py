@@ -27,6 +27,8 @@ SPAN = 600 * _SECOND
 #: A folder that changed this recently could change again and keep its time, so nothing about
 #: it is remembered.
 FRESH = 2 * _SECOND
+#: Seconds to keep a file that is no longer needed, since another query may be reading it.
+GRACE = 60
 FILES_A_ROW_GROUP = 500
 
 
@@ -45,7 +47,7 @@ def compacted(out: Path, tree: str, cache: Path) -> list[Path]:
             _merge(out, [folder for folder, _ in folders], SCHEMAS[tree], files[-1])
     for unused in set(cache.glob("*.parquet")) - set(files):
         with suppress(FileNotFoundError):
-            if unused.stat().st_mtime < time.time() - 60:  # Another query may be reading it.
+            if unused.stat().st_mtime < time.time() - GRACE:
                 unused.unlink()
     return files
 

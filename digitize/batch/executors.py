@@ -19,6 +19,8 @@ from digitize.errors import DigitizeError, UnreadableError
 WORKER_MEMORY, COORDINATOR_MEMORY = 500 * 2**20, 600 * 2**20
 #: Seconds for work on a whole document, such as an export.
 DOCUMENT_TIME_LIMIT = 3600.0
+#: Such jobs handed out for each worker, so that one long document holds up no others.
+DOCUMENT_BACKLOG = 16
 #: Seconds between counts of a cluster's workers.
 WATCH_EVERY = 2.0
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -127,7 +129,7 @@ def each_in_workers(
     with closing(LocalExecutor(workers or default_workers(), DOCUMENT_TIME_LIMIT)) as executor:
         for order in orders:
             waiting.append((order, executor.submit(job, name, *order)))
-            if len(waiting) > 16 * executor.slots:
+            if len(waiting) > DOCUMENT_BACKLOG * executor.slots:
                 wait([waiting[0][1]])
                 yield waiting.popleft()
         wait([answer for _, answer in waiting])

@@ -13,6 +13,8 @@ from digitize.classifiers.glyph import Framing, normalize
 
 Images = Sequence[Array] | Array
 BATCH = 128
+#: Up to this many features, PCA is fastest from their covariance.
+WIDEST_COVARIANCE = 2000
 #: A chance falls as this power of a squared distance, which counts as at least this.
 SHARPNESS, LEAST_DISTANCE = 8, 1e-3
 
@@ -63,7 +65,7 @@ def principal_axes(rows: Array, count: int) -> tuple[Array, Array]:
     """The mean, and at most this many leading axes as columns."""
     from sklearn.decomposition import PCA
 
-    solver = "covariance_eigh" if rows.shape[1] < min(len(rows), 2000) else "auto"
+    solver = "covariance_eigh" if rows.shape[1] < min(len(rows), WIDEST_COVARIANCE) else "auto"
     pca = PCA(min(count, *rows.shape), svd_solver=solver, random_state=0).fit(rows)
     return pca.mean_, pca.components_.T
 

@@ -18,6 +18,12 @@ BOX_SIDE, GYRATION_RADIUS = 28, 7.0
 LEAST_PEN = 2.0
 #: An image with less contrast than this is empty.
 FAINTEST = 24
+#: This share of the way from paper to the darkest tone is grain, and this of the rest is full.
+GRAIN, FULL = 0.2, 0.9
+#: Ink is darker than this, out of 255; and for thinning, than this, out of 1.
+INK, THINNED_ABOVE = 90, 0.4
+#: Reduced by the first factor, a pen may need widening. Past the second, a glyph is halved first.
+MUCH_REDUCED, MOST_REDUCED = 1.4, 4
 
 
 def normalize(images: Iterable[Array], framing: Framing = "box", thin: bool = False) -> Array:
@@ -33,7 +39,7 @@ def normalize(images: Iterable[Array], framing: Framing = "box", thin: bool = Fa
     if thin:
         from skimage.morphology import skeletonize
 
-        glyphs = np.array([skeletonize(glyph > 0.4) for glyph in glyphs], np.float32)
+        glyphs = np.array([skeletonize(glyph > THINNED_ABOVE) for glyph in glyphs], np.float32)
     return glyphs.reshape(-1, SIZE, SIZE)
 
 
@@ -56,16 +62,16 @@ def ink_of(image: Array) -> Array:
     rim = cv2.mean(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))[0]
     on_light = rim + cv2.mean(grey)[0] > darkest + lightest
     paper, full = (lightest, darkest) if on_light else (darkest, lightest)
-    paper += 0.2 * (full - paper)
-    gain = 255 / (0.9 * (full - paper))
+    paper += GRAIN * (full - paper)
+    gain = 255 / (FULL * (full - paper))
     return cv2.addWeighted(grey, gain, grey, 0, -paper * gain)
 
 
 def _by_box(ink: Array) -> Array:
-    mask = (ink > 90).view(np.uint8)
+    mask = (ink > INK).view(np.uint8)
     x, y, width, height = cv2.boundingRect(mask)
     longest, ink = max(width, height), ink[y : y + height, x : x + width]
-    if longest > 1.4 * BOX_SIDE:
+    if longest > MUCH_REDUCED * BOX_SIDE:
         area = cv2.countNonZero(mask)
         pen = 2 * area / max(area - cv2.countNonZero(cv2.erode(mask, None)), 1)
         if (extra := round(LEAST_PEN * longest / BOX_SIDE - pen)) > 0:
@@ -86,7 +92,7 @@ def _by_gyration(ink: Array) -> Array:
     while True:
         moments = cv2.moments(ink)
         radius = math.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"] + 1 / 6)
-        if radius < 4 * GYRATION_RADIUS:
+        if radius < MOST_REDUCED * GYRATION_RADIUS:
             break
         ink = cv2.pyrDown(np.pad(ink, 4))
     # Framed at twice the size and then reduced, so that nothing is aliased.

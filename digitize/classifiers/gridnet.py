@@ -8,11 +8,14 @@ from scipy.special import expit
 
 from digitize.arrays import Array
 from digitize.classifiers.base import GlyphClassifier, Images
-from digitize.classifiers.glyph import ink_of
+from digitize.classifiers.glyph import INK, ink_of
 
 COLUMNS, ROWS = 5, 7
 #: A cell is set where ink covers this share of the fullest cell's.
 COVER = 0.38
+FIRST_RATE, MOST_RATE, MOMENTUM = 0.01, 0.5, 0.9
+#: A step that raises the error by this factor is undone and slows the rate; any other quickens it.
+MOST_RISE, SLOWER, FASTER = 1.04, 0.7, 1.05
 _DRAWN = """
 ..... .##.. .###. ####. #...# #.... .###. #...# ##### .###.
 .###. #..#. #...# ....# .#.#. #...# #.... #...# ...#. #...#
@@ -71,7 +74,7 @@ class GridNet(GlyphClassifier):
 
     def _descend(self, grids: Array, targets: Array, goal: float, epochs: int) -> None:
         """Batch descent on summed squared error, with momentum and an adaptive rate."""
-        rate, steps = 0.01, (np.zeros_like(self.inner_), np.zeros_like(self.outer_))
+        rate, steps = FIRST_RATE, (np.zeros_like(self.inner_), np.zeros_like(self.outer_))
         hidden, outputs = self._forward(grids)
         for _ in range(epochs):
             if (error := np.square(outputs - targets).sum()) < goal:
@@ -79,17 +82,17 @@ class GridNet(GlyphClassifier):
             outer = (targets - outputs) * outputs * (1 - outputs)
             inner = outer @ self.outer_[:-1].T * hidden * (1 - hidden)
             steps = (
-                0.9 * steps[0] + rate * _biased(grids).T @ inner,
-                0.9 * steps[1] + rate * _biased(hidden).T @ outer,
+                MOMENTUM * steps[0] + rate * _biased(grids).T @ inner,
+                MOMENTUM * steps[1] + rate * _biased(hidden).T @ outer,
             )
             before = self.inner_, self.outer_, hidden, outputs
             self.inner_, self.outer_ = self.inner_ + steps[0], self.outer_ + steps[1]
             hidden, outputs = self._forward(grids)
-            if np.square(outputs - targets).sum() > 1.04 * error:
+            if np.square(outputs - targets).sum() > MOST_RISE * error:
                 self.inner_, self.outer_, hidden, outputs = before
-                rate, steps = 0.7 * rate, (0 * steps[0], 0 * steps[1])
+                rate, steps = SLOWER * rate, (0 * steps[0], 0 * steps[1])
             else:
-                rate = min(1.05 * rate, 0.5)
+                rate = min(FASTER * rate, MOST_RATE)
 
 
 def _biased(rows: Array) -> Array:
@@ -98,7 +101,7 @@ def _biased(rows: Array) -> Array:
 
 def _grid(image: Array) -> Array:
     ink = ink_of(image)
-    x, y, width, height = cv2.boundingRect((ink > 90).view(np.uint8))
+    x, y, width, height = cv2.boundingRect((ink > INK).view(np.uint8))
     cells = cv2.resize(
         ink[y : y + height, x : x + width] if width else ink,
         (COLUMNS, ROWS),

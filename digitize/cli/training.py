@@ -49,6 +49,8 @@ def evaluate(folder: Path, recognizer: str | None, layout: Layout, confusions: i
             complain(f"{labelled.path}: {error}")
         for pair in labelled.pairs(pages):
             score.add(*pair)
+    if not score.characters:
+        raise DigitizeError(f"the ground truth in {folder} is empty")
     print(f"{len(files)} files, CER {score.cer:.2f}%, WER {score.wer:.2f}%")
     for (truth, text), count in score.confusions.most_common(confusions):
         print(plain(f'{count:6}  "{truth}" read as "{text}"'))

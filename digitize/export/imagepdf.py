@@ -15,6 +15,8 @@ from digitize.ingest.images import ImageDocument
 
 #: Pages are this many points on their longer side where the file's resolution is not credible.
 A4_LENGTH = 842
+#: PDF allows no shorter side, and few scanners a longer one.
+SHORTEST, LONGEST = 3, 4 * A4_LENGTH
 logging.getLogger("img2pdf").setLevel(logging.ERROR)
 
 
@@ -42,11 +44,8 @@ def _convert(images: list[bytes], first_frame_only: bool = False) -> io.BytesIO:
 def _layout(width: int, height: int, dpi: tuple[float, float]) -> tuple[float, float, float, float]:
     across, down = dpi if min(dpi) > 1 else (1, 1)
     size = width * 72 / across, height * 72 / down
-    scale = (
-        1
-        if min(size) >= 3 and max(size) < 4 * A4_LENGTH
-        else max(A4_LENGTH / max(size), 3 / min(size))
-    )
+    credible = min(size) >= SHORTEST and max(size) < LONGEST
+    scale = 1 if credible else max(A4_LENGTH / max(size), SHORTEST / min(size))
     return size[0] * scale, size[1] * scale, size[0] * scale, size[1] * scale
 
 

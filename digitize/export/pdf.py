@@ -18,8 +18,8 @@ from digitize.ingest.formats import identify
 from digitize.ingest.pdfs import shown_objects
 from digitize.page import Page
 
-#: Pages are compared at this many pixels long, to see whether their text shows.
-COMPARED_AT = 700
+#: A page's text shows if, at this many pixels long, it changes a tone by this much.
+COMPARED_AT, SEEN_CHANGE = 700, 24
 _SHOWS_TEXT = {"Tj", "TJ", "'", '"'}
 
 
@@ -29,17 +29,13 @@ def write_searchable(original: Path, pages: Iterable[Page], target: Path) -> Non
         with ExitStack() as stack:
             file = stack.enter_context(original.open("rb")) if is_pdf else wrap_image(original)
             pdf = stack.enter_context(pikepdf.open(file))
-            viewer = (
-                stack.enter_context(
-                    closing(pdfium.PdfDocument(original.open("rb"), autoclose=True))
-                )
-                if is_pdf
-                else None
-            )
+            if is_pdf:
+                viewer = pdfium.PdfDocument(stack.enter_context(original.open("rb")))
+                stack.callback(viewer.close)
             layer, sheets = TextLayer(pdf), list(pdf.pages)
             for page in pages:
                 index = (page.number or 1) - 1
-                if viewer is not None:
+                if is_pdf:
                     with closing(viewer[index]) as seen:
                         _remove_text(pdf, sheets[index], seen, page)
                 layer.add(sheets[index], page)
@@ -83,7 +79,7 @@ def _looks_different(sheet: pikepdf.Page, seen: pdfium.PdfPage) -> bool:
         before, after = (
             p.render(scale, grayscale=True).to_numpy().astype(int) for p in (seen, stripped[0])
         )
-    return before.shape != after.shape or bool(np.abs(before - after).max() > 24)
+    return before.shape != after.shape or bool(np.abs(before - after).max() > SEEN_CHANGE)
 
 
 def _rasterize(pdf: pikepdf.Pdf, sheet: pikepdf.Page, seen: pdfium.PdfPage, page: Page) -> None:

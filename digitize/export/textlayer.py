@@ -73,11 +73,8 @@ class TextLayer:
     def _line(self, line: Line, page: Page) -> str:
         slants = _drift(_spans(line, page.rotation)) > STEEP
         angle = page.rotation + page.skew * slants
-        spans, cos, sin = (
-            _spans(line, angle),
-            math.cos(math.radians(angle)),
-            math.sin(math.radians(angle)),
-        )
+        spans = _spans(line, angle)
+        cos, sin = math.cos(math.radians(angle)), math.sin(math.radians(angle))
         size, level = median(span.height for span in spans), median(span.middle for span in spans)
         curves, parts = _drift(spans) > STEEP, []
         for word, (start, end, middle, _) in zip(line.words, spans, strict=True):

@@ -173,7 +173,7 @@ def _grey(image: Image.Image) -> Array:
     grey, alpha = cv2.split(np.asarray(image.convert("RGBA").convert("LA")))
     on_white = 255 - cv2.multiply(255 - grey, alpha, scale=1 / 255)
     # White print on a clear ground would vanish on white paper, so its shape is the ink.
-    vanishes = on_white.min() > NEARLY_WHITE and np.mean(alpha) < 128
+    vanishes = on_white.min() > NEARLY_WHITE and np.mean(alpha) < 255 / 2
     return np.asarray(255 - alpha if vanishes else on_white)
 
 

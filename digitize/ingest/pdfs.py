@@ -27,6 +27,10 @@ SCAN_SHARE = 0.4
 HALF, FINE_ENOUGH = 0.4995, 0.9
 
 
+#: A JPEG whose end is within this many bytes of its stream's is whole, and is not decoded twice.
+LONGEST_PADDING, _JPEG_END = 256, b"\xff\xd9"
+
+
 class PdfDocument:
     def __init__(self, path: Path, renderer: str) -> None:
         self._path, self._renderer = path, renderer
@@ -116,10 +120,8 @@ def _check_image(image: pdfium.PdfImage, blank: bool) -> None:
     """PDFium draws what it can of a damaged image, and says nothing."""
     if blank:
         image.get_bitmap().close()
-    if (
-        image.get_filters() == ["DCTDecode"]
-        and b"\xff\xd9" not in (jpeg := bytes(image.get_data()))[-256:]
-    ):
+    jpeg = bytes(image.get_data()) if image.get_filters() == ["DCTDecode"] else _JPEG_END
+    if _JPEG_END not in jpeg[-LONGEST_PADDING:]:
         try:
             Image.open(io.BytesIO(jpeg + b"\0" * 8), formats=["JPEG"]).load()
         except OSError as error:

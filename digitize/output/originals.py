@@ -6,11 +6,15 @@ from digitize.errors import UnreadableError
 from digitize.names import file_name, sha256_of
 from digitize.output.tables import Origin
 
+LONGEST_ENDING = len(".tiff")
+
 
 def kept_scan(out: Path, sha256: str, source: str) -> Path:
     """Where the copy of an original lives. Its ending is kept so that it opens with a click."""
     ending = PurePosixPath(source).suffix.lower()
-    return out / "scans" / (sha256 + ending * (ending[1:].isalnum() and len(ending) < 6))
+    return (
+        out / "scans" / (sha256 + ending * (ending[1:].isalnum() and len(ending) <= LONGEST_ENDING))
+    )
 
 
 def find_original(out: Path, origin: Origin) -> Path:

@@ -12,13 +12,8 @@ from digitize.page import Box, Page
 
 LONGEST = 3600
 UNSURE = 0.9
-REGION, LINE, WORD, UNSURE_WORD, AKSHARA = (
-    (160, 0, 190),
-    (0, 90, 255),
-    (0, 160, 60),
-    (235, 30, 30),
-    (255, 170, 0),
-)
+REGION, LINE, AKSHARA = (160, 0, 190), (0, 90, 255), (255, 170, 0)
+WORD, UNSURE_WORD = (0, 160, 60), (235, 30, 30)
 
 
 def draw_overlay(page: Page, scan: Scan) -> Image.Image:

@@ -47,11 +47,8 @@ def _holders(out: Path, hashes: list[str]) -> dict[str, list[Results]]:
 
 
 def _rewrite(results: Results, added: list[Correction]) -> set[int | None]:
-    rows, wanted, done = (
-        results.rows(),
-        {correction.page for correction in added},
-        set[int | None](),
-    )
+    rows, done = results.rows(), set[int | None]()
+    wanted = {correction.page for correction in added}
     for index, row in enumerate(rows):
         if row.page in wanted and row.status != "failed":
             page = apply_corrections(results.page(row), added)

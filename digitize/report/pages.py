@@ -1,6 +1,7 @@
 """A worker's part of the report: each page's words, and a picture of its scan."""
 
 from contextlib import closing
+from statistics import median_high
 
 from PIL import Image
 
@@ -10,6 +11,7 @@ from digitize.ingest.documents import open_document
 from digitize.output.originals import find_original
 from digitize.output.store import Results
 from digitize.output.tables import PageRow
+from digitize.page import Page
 from digitize.report.build import files_of, key_of, write_script
 
 #: Pictures are reduced by a whole factor to about this many pixels long, but never so far that
@@ -18,39 +20,34 @@ PICTURE_LENGTH, WORD_HEIGHT = 1500, 20
 
 
 def write_pages(results: Results, rows: list[PageRow]) -> None:
-    data = {row.page: _data(results, row) for row in rows}
+    pages = {row: results.page(row) for row in rows}
     gone = None
     if missing := [row for row in rows if not files_of(results.out, row)[1].exists()]:
         try:
             with closing(open_document(find_original(results.out, rows[0]))) as document:
                 for row in missing:
-                    length = _picture_length(row, data[row.page])
+                    length = _picture_length(pages[row])
                     _save(document.picture((row.page or 1) - 1, length), length, results, row)
         except UnreadableError as error:
             gone = str(error)
-    for row in rows:
+    for row, page in pages.items():
         script, picture = files_of(results.out, row)
-        write_script(
-            script, "showPage", data[row.page] | {"gone": None if picture.exists() else gone}
-        )
+        write_script(script, "showPage", _data(page, row, None if picture.exists() else gone))
 
 
-def _data(results: Results, row: PageRow) -> dict[str, object]:
+def _data(page: Page, row: PageRow, gone: str | None) -> dict[str, object]:
     lines = [
-        [
-            [word.text, round(word.confidence, 3), word.box, word.column, word.corrected]
-            for word in line.words
-        ]
-        for line in results.page(row).lines
+        [[w.text, round(w.confidence, 3), w.box, w.column, w.corrected] for w in line.words]
+        for line in page.lines
     ]
     facts = {name: getattr(row, name) for name in ("sha256", "page", "width", "height", "rotation")}
-    return facts | {"key": key_of(row), "lines": lines}
+    return facts | {"key": key_of(row), "lines": lines, "gone": gone}
 
 
-def _picture_length(row: PageRow, data: dict[str, object]) -> int:
-    longest = max(row.width or 1, row.height or 1)
-    heights = sorted(word[2].bottom - word[2].top for line in data["lines"] for word in line)  # type: ignore[attr-defined]
-    legible = longest * WORD_HEIGHT // heights[len(heights) // 2] if heights else 0
+def _picture_length(page: Page) -> int:
+    longest = max(page.width or 1, page.height or 1)
+    heights = [box.bottom - box.top for box in (word.box for word in page.words)]
+    legible = longest * WORD_HEIGHT // median_high(heights) if heights else 0
     return min(longest, max(PICTURE_LENGTH, legible))
 
 

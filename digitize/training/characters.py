@@ -56,10 +56,8 @@ def train_classifier(
     test, truth = subset((images, labels), np.flatnonzero(held))
     guessed = clone(classifier).fit(*subset((images, labels), np.flatnonzero(~held))).predict(test)
     save_classifiers(target, {"whole": classifier.fit(images, labels)})
-    picture, classes = (
-        target.with_name(f"{target.name}.confusion.png"),
-        classifier.classes_.tolist(),
-    )
+    picture = target.with_name(f"{target.name}.confusion.png")
+    classes = classifier.classes_.tolist()
     specimens = [images[labels.index(label)] for label in classes]
     draw_confusion(confusion_matrix(truth, guessed, labels=classes), specimens).save(picture)
     return Outcome(len(classes), len(truth), float(np.mean(guessed == np.array(truth))), picture)
@@ -84,12 +82,8 @@ def zone_classifier(like: GlyphClassifier) -> GlyphClassifier:
 
 
 def _examples(data: Path, only: list[str]) -> Examples:
-    fonts = [
-        p
-        for p in (sorted(data.rglob("*")) if data.is_dir() else [data])
-        if p.suffix.lower() in FONT_ENDINGS
-    ]
-    if fonts:
+    files = sorted(data.rglob("*")) if data.is_dir() else [data]
+    if fonts := [path for path in files if path.suffix.lower() in FONT_ENDINGS]:
         from digitize.training.printed import font_examples
 
         return font_examples(fonts, only or (*DEVANAGARI, *LATIN), sizes=(28, 40, 64))

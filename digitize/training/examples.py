@@ -21,14 +21,9 @@ Examples = tuple[list[Array], list[str]]
 
 def load_examples(path: Path) -> Examples:
     """From a folder for each class, a Parquet file of `image` and `label`, or a NumPy archive."""
+    from_file = _from_npz if path.suffix == ".npz" else _from_parquet
     try:
-        images, labels = (
-            _from_folders(path)
-            if path.is_dir()
-            else _from_npz(path)
-            if path.suffix == ".npz"
-            else _from_parquet(path)
-        )
+        images, labels = (_from_folders if path.is_dir() else from_file)(path)
     except (OSError, KeyError, ValueError, TypeError, pa.ArrowException) as error:
         raise DigitizeError(f"{path} does not hold labelled images: {error}") from error
     return images, [unicodedata.normalize("NFC", str(label).strip()) for label in labels]
@@ -57,9 +52,8 @@ def _from_parquet(path: Path) -> Examples:
     blobs = (
         cell["bytes"] if isinstance(cell, dict) else cell for cell in table["image"].to_pylist()
     )
-    return [scan_of(Image.open(io.BytesIO(blob))).pixels for blob in blobs], table[
-        "label"
-    ].to_pylist()
+    images = [scan_of(Image.open(io.BytesIO(blob))).pixels for blob in blobs]
+    return images, table["label"].to_pylist()
 
 
 def _from_npz(path: Path) -> Examples:

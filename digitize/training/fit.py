@@ -17,7 +17,10 @@ from digitize.training import wear
 from digitize.training.network import LineNetwork
 from digitize.training.samples import Sample, Shard
 
-RIBBON_LENGTH = 12288
+#: A batch is this many columns long, and is full once this many samples have not fitted.
+RIBBON_LENGTH, MOST_MISFITS = 12288, 3
+#: Muon trains the matrices with at least this many rows and columns, and AdamW the rest.
+LEAST_MATRIX = 32
 #: The share of samples from each kind of shard, which is the first word of its name.
 SHARES = {"rendered": 0.60, "pages": 0.26, "words": 0.14}
 PEAK_RATE = 2e-3
@@ -58,7 +61,7 @@ def mixture(folder: Path) -> Draw:
 def make_batch(rng: random.Random, draw: Draw, length: int = RIBBON_LENGTH) -> Batch:
     ribbon = np.zeros((length, strip.HEIGHT), np.uint8)
     starts, texts, misfits = [0], [], 0
-    while misfits < 3:
+    while misfits < MOST_MISFITS:
         sample = draw(rng)
         start, width = starts[-1] * strip.STEP, sample.image.shape[1]
         end = start + width + (rng.randint(0, 8) if rng.random() < 0.6 else rng.randint(8, 48))
@@ -94,7 +97,7 @@ class Trainer:
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.half = self.device == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
         self.network = network.to(self.device).train()
-        matrices = [p for p in network.parameters() if p.ndim == 2 and min(p.shape) >= 32]
+        matrices = [p for p in network.parameters() if p.ndim == 2 and min(p.shape) >= LEAST_MATRIX]
         others = [p for p in network.parameters() if all(p is not m for m in matrices)]
         self.optimizers = [
             torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),

@@ -21,7 +21,11 @@ KIND_WEIGHTS = {"book": 3.0, "sans": 1.2, "display": 0.6, "hand": 0.4}
 OLD_FORMS_WEIGHT = 3.0
 LATIN_FAMILIES = ("C059", "P052", "Nimbus", "URWBookman", "URWGothic", "Liberation", "DejaVuS")
 _LANGUAGES = {"MAR ": "mr", "NEP ": "ne", "SAN ": "sa", "HIN ": "hi"}
-_STEMS = "".join(script.CONSONANTS[i] for i in (24, 19, 20, 15, 2, 25))
+#: Fonts are measured at this size. Rows of the header line, and of stems, have these shares of
+#: the fullest row's ink.
+MEASURED_AT, HEADER_INK, STEM_INK = 200, 0.85, 0.06
+#: A reph widens its letter by less than this factor, and a half ra by more.
+REPH_WIDTH = 1.2
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def coverage(path: Path) -> frozenset[str]:
 
 
 def devanagari_face(path: Path, weight: float = 1.0, eyelash_needs_joiner: bool = False) -> Face:
-    header, baseline = _header_and_baseline(open_font(path, 200))
+    header, baseline = _header_and_baseline(open_font(path, MEASURED_AT))
     scale = DRAWN_CORE / (baseline - header)
     with TTFont(path) as tables:
         gsub = tables["GSUB"].table
@@ -59,7 +63,7 @@ def devanagari_face(path: Path, weight: float = 1.0, eyelash_needs_joiner: bool 
             for system in record.Script.LangSysRecord
         }
     variants = sorted(t for t in tags if t.startswith("ss") or t in ("salt", "hist", "dlig"))
-    font = open_font(path, 200 * scale)
+    font = open_font(path, MEASURED_AT * scale)
     languages = [c for tag, c in _LANGUAGES.items() if tag in systems and _forms_reph(font, c)]
     return Face(
         font,
@@ -93,10 +97,10 @@ def latin_faces(folder: Path) -> list[Face]:
     faces = []
     for path in sorted(folder.rglob("*.[ot]tf")):
         if path.name.startswith(LATIN_FAMILIES):
-            capital = -open_font(path, 200).getbbox("H", anchor="ls")[1]
+            capital = -open_font(path, MEASURED_AT).getbbox("H", anchor="ls")[1]
 
             bookish = any(name in path.name for name in ("Roman", "Serif", "C059", "P052"))
-            font = open_font(path, 200 * DRAWN_CORE / capital)
+            font = open_font(path, MEASURED_AT * DRAWN_CORE / capital)
             faces.append(Face(font, 0, coverage(path), weight=3 if bookish else 1))
     if not faces:
         raise DigitizeError(f"no Latin fonts in {folder}: install fonts-urw-base35")
@@ -106,15 +110,15 @@ def latin_faces(folder: Path) -> list[Face]:
 def _header_and_baseline(font: ImageFont.FreeTypeFont) -> tuple[float, float]:
     origin = 300
     canvas = Image.new("L", (1200, 400))
-    ImageDraw.Draw(canvas).text((0, origin), _STEMS, 255, font, anchor="ls")
+    ImageDraw.Draw(canvas).text((0, origin), script.STEMMED, 255, font, anchor="ls")
     profile = np.asarray(canvas).sum(axis=1)
-    header = np.flatnonzero(profile > 0.85 * profile.max())
-    baseline = np.flatnonzero(profile > 0.06 * profile.max())[-1] + 1
+    header = np.flatnonzero(profile > HEADER_INK * profile.max())
+    baseline = np.flatnonzero(profile > STEM_INK * profile.max())[-1] + 1
     return float(np.median(header)) + 0.5 - origin, float(baseline - origin)
 
 
 def _forms_reph(font: ImageFont.FreeTypeFont, language: str) -> bool:
     """Some fonts leave reph out of their Marathi or Nepali rules."""
-    bare = _STEMS[0]
+    bare = script.STEMMED[0]
     with_reph = script.RA + script.VIRAMA + bare
-    return font.getlength(with_reph, language=language) < 1.2 * font.getlength(bare)
+    return font.getlength(with_reph, language=language) < REPH_WIDTH * font.getlength(bare)

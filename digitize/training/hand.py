@@ -8,7 +8,7 @@ from torch.nn import functional
 
 from digitize.arrays import Array
 from digitize.classifiers.glyph import SIZE
-from digitize.training.export import to_onnx
+from digitize.training.export import CALIBRATION_BATCHES, to_onnx
 from digitize.training.fit import Trainer, schedule
 from digitize.training.network import CHANNELS, Conv, Hog
 
@@ -37,20 +37,16 @@ def train_hand(glyphs: Array, labels: Array, epochs: int) -> Array:
     steps = max(LEAST_STEPS, epochs * len(labels) // BATCH)
     # Small classes are drawn more often than their share, though not equally.
     weights = torch.bincount(targets)[targets] ** -0.5
-    for step, batch in enumerate(
-        torch.multinomial(weights, steps * BATCH, True).view(steps, BATCH)
-    ):
+    batches = torch.multinomial(weights, steps * BATCH, True).view(steps, BATCH)
+    for step, batch in enumerate(batches):
         # The variation fades at the end, so that the last steps see glyphs as they are.
         logits = trainer.run(_vary(images[batch], min(1, 0.3 + 2 * (1 - step / steps))) * 255)
         loss = functional.cross_entropy(
             logits.float(), targets[batch].to(logits.device), label_smoothing=0.03
         )
         trainer.learn(loss, RATE * schedule(step, steps))
-    return to_onnx(
-        trainer.network,
-        [_vary(images[torch.randint(len(images), (BATCH,))]) * 255 for _ in range(8)],
-        0,
-    )
+    samples = (images[torch.randint(len(images), (BATCH,))] for _ in range(CALIBRATION_BATCHES))
+    return to_onnx(trainer.network, [_vary(sample) * 255 for sample in samples], free_axis=0)
 
 
 def _vary(images: Tensor, most: float = 1) -> Tensor:
@@ -62,9 +58,8 @@ def _vary(images: Tensor, most: float = 1) -> Tensor:
     bends = functional.interpolate(
         torch.randn(count, 2, 5, 5), SIZE, mode="bilinear", align_corners=True
     )
-    grid = functional.affine_grid(
-        affine, list(images.shape), False
-    ) + 0.075 * strength * bends.permute(0, 2, 3, 1)
+    grid = functional.affine_grid(affine, list(images.shape), False)
+    grid += 0.075 * strength * bends.permute(0, 2, 3, 1)
     images = functional.grid_sample(images, grid, align_corners=False)
     # A blur and a new threshold give a finer or a broader pen.
     soft = functional.conv2d(images, torch.full((1, 1, 3, 3), 1 / 9), padding=1)

@@ -11,11 +11,13 @@ from digitize.recognize.readings import Reading, ReadWord
 from digitize.training.samples import Sample
 
 #: How alike, out of 100, a reading and its truth must be.
-LEAST_LIKENESS = 62
+LEAST_LIKENESS, LEAST_LIKENESS_IN_PART = 62, 80
 #: A shorter reading could match anywhere on a page.
 LEAST_LENGTH = 7
 #: A stretch with a larger share of wrong characters is probably paired with the wrong text.
 MOST_ERRORS = 0.4
+#: So is one whose length is out by more than this, and one more for every so many characters.
+LENGTH_SLACK, SLACK_EVERY = 2, 12
 #: Long lines are cut at word gaps into samples about this many columns wide.
 SAMPLE_WIDTH = 150
 
@@ -53,7 +55,7 @@ def _find(text: str, truth: list[str]) -> str | None:
     if whole := process.extractOne(text, truth, scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS):
         return whole[0]
     page = " ".join(truth)
-    part = fuzz.partial_ratio_alignment(text, page, score_cutoff=80)
+    part = fuzz.partial_ratio_alignment(text, page, score_cutoff=LEAST_LIKENESS_IN_PART)
     if part is None or len(page) < len(text):
         return None
     start, end = page.rfind(" ", 0, part.dest_start + 1) + 1, page.find(" ", part.dest_end - 1)
@@ -84,7 +86,7 @@ def _is_usable(words: list[ReadWord], text: str, doubt_above: float) -> bool:
     if read == true:
         return True
     near = Levenshtein.distance(read, true) <= max(1, MOST_ERRORS * len(true))
-    alike = abs(len(read) - len(true)) <= 2 + len(true) // 12
+    alike = abs(len(read) - len(true)) <= LENGTH_SLACK + len(true) // SLACK_EVERY
     return near and alike and min(word.confidence for word in words) <= doubt_above
 
 

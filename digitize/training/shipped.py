@@ -1,6 +1,7 @@
 """The recipes for the shipped character classifiers. docs/models.md describes DATA."""
 
 from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,8 @@ from digitize.training.characters import DEVANAGARI, LATIN, by_class, subset, zo
 from digitize.training.corpus import sentences
 from digitize.training.examples import Examples, load_examples
 from digitize.training.fonts import KIND_WEIGHTS, Face, devanagari_faces
-from digitize.training.printed import face_examples, font_examples, pen_drawn, zone_examples
+from digitize.training.printed import face_examples, font_examples, pen_drawn
+from digitize.training.zones import zone_examples
 
 COLLECTIONS = {"DHCD": "dhcd_train.npz", "NHCD": "nhcd_all.parquet", "Dongre": "dongre_all.parquet"}
 #: Free stand-ins for Century, Courier, Times and Arial.
@@ -78,6 +80,4 @@ def at_most(each: int, examples: Examples) -> Examples:
 
 def joined(sources: Iterable[Examples]) -> Examples:
     images, labels = zip(*sources, strict=True)
-    return [image for part in images for image in part], [
-        label for part in labels for label in part
-    ]
+    return list(chain(*images)), list(chain(*labels))
