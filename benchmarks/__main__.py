@@ -3,20 +3,23 @@
 Prints the tables of docs/benchmarks.md, which describes DATA. With no PART: errors and speed.
 """
 
+import os
 import pkgutil
 import sys
 import tempfile
 from pathlib import Path
+
+from measure import DIGITIZE, cost_of
 
 from digitize.process import tune_memory, use_one_thread
 
 PARTS = {
     "headline": ("errors", "speed", "adaptation"),
     "pages": ("layouts", "confidence", "language", "stages"),
-    "characters": ("characters",),
-    "scale": ("runs", "archive"),
     "interfaces": ("inputs", "interfaces", "words"),
     "recognizers": ("recognizers",),
+    "scale": ("runs", "limits", "archive"),
+    "characters": ("characters",),
 }
 MODULES = {part: module for module, parts in PARTS.items() for part in parts}
 
@@ -24,6 +27,11 @@ if len(sys.argv) < 2 or set(sys.argv[2:]) - set(MODULES):
     sys.exit(f"{__doc__}\nParts: {' '.join(MODULES)}")
 use_one_thread()
 tune_memory()
-for part in sys.argv[2:] or ("errors", "speed"):
-    with tempfile.TemporaryDirectory() as scratch:
-        pkgutil.resolve_name(f"{MODULES[part]}:{part}")(Path(sys.argv[1]).absolute(), Path(scratch))
+with tempfile.TemporaryDirectory() as home:
+    # Prefect gets a history of its own, whose database the first run makes.
+    os.environ["PREFECT_HOME"] = home
+    cost_of(DIGITIZE, "run", Path(__file__).parents[1] / "examples", Path(home, "out"))
+    for part in sys.argv[2:] or ("errors", "speed"):
+        with tempfile.TemporaryDirectory() as scratch:
+            measure = pkgutil.resolve_name(f"{MODULES[part]}:{part}")
+            measure(Path(sys.argv[1]).absolute(), Path(scratch))

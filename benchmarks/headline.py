@@ -50,10 +50,9 @@ def errors(data: Path, _scratch: Path) -> None:
 def speed(data: Path, scratch: Path) -> None:
     scans = copy_distinctly(dev_pages(data), COPIES, scratch / "scans")
     files = scans_in(scans)
-    ours, peer = (
-        cost_of(DIGITIZE, "run", scans, scratch / "out"),
-        tesseract(files)[1],
-    )
+    # Before and after the peer, since a shared machine's speed drifts. The slower run counts.
+    before, peer = cost_of(DIGITIZE, "run", scans, scratch / "before"), tesseract(files)[1]
+    faster, ours = sorted([before, cost_of(DIGITIZE, "run", scans, scratch / "after")])
     heading(f"{len(files)} pages", "CPU s", "CPU ms a page", "Peak MB")
     row(
         "`digitize run`",
@@ -62,7 +61,7 @@ def speed(data: Path, scratch: Path) -> None:
         f"{ours.child_memory:.0f} a worker, {ours.memory:.0f} the coordinator",
     )
     row("Tesseract", peer.cpu, 1000 * peer.cpu / len(files), round(peer.memory))
-    print(f"\nSpeed ratio: {peer.cpu / ours.cpu:.1f}")
+    print(f"\nSpeed ratio: {peer.cpu / ours.cpu:.1f} (the faster run: {peer.cpu / faster.cpu:.1f})")
 
 
 def adaptation(data: Path, scratch: Path) -> None:

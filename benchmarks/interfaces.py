@@ -1,6 +1,5 @@
 """Each kind of input, and each way in, beside Tesseract. Nothing was tuned to these inputs."""
 
-import os
 import random
 import sys
 from collections.abc import Callable
@@ -77,14 +76,12 @@ def inputs(data: Path, scratch: Path) -> None:
 
 
 def interfaces(_data: Path, scratch: Path) -> None:
-    os.environ["PREFECT_HOME"] = str(scratch / "prefect")
     (originals := scratch / "originals").mkdir()
     for number, page in enumerate(_pages(PAGES)):
         page.save(originals / f"{number}.jpg", quality=80)
     small, large = (copy_distinctly(scans_in(originals), n, scratch / str(n)) for n in (1, COPIES))
     peer = tesseract(scans_in(small))[1].cpu / PAGES
     outs = (scratch / f"out{number}" for number in range(100))
-    cost_of(DIGITIZE, "run", scans_in(small)[0], next(outs))  # Prefect makes its database once.
 
     def run(scans: Path, *options: str) -> float:
         return cost_of(DIGITIZE, "run", scans, next(outs), *options).cpu

@@ -38,14 +38,14 @@ def cost_of(*command: object, stdin: str = "") -> Cost:
         list(map(str, command)),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         encoding="utf-8",
         env=os.environ | {"OMP_THREAD_LIMIT": "1"},
     ) as process:
         feed: str | None = stdin
         while True:
             try:
-                output = process.communicate(feed, timeout=0.5)[0]
+                output, complaints = process.communicate(feed, timeout=0.5)
                 break
             except subprocess.TimeoutExpired:
                 feed = None
@@ -55,7 +55,7 @@ def cost_of(*command: object, stdin: str = "") -> Cost:
                     peaks = [_peak(watched), max([peaks[1], *map(_peak, watched.children())])]
     wall = time.perf_counter() - start
     if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, str(command), output)
+        raise ChildProcessError(f"{command[:3]} exited with {process.returncode}: {complaints}")
     psutil.wait_procs(set(psutil.Process().children()) - standing, 2)
     return Cost(_children_cpu() - before, wall, peaks[0], peaks[1], own, output)
 

@@ -2,23 +2,37 @@
 
 import os
 import random
+import signal
+import subprocess
+import sys
 import time
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
 import pikepdf
 import pyarrow.parquet as pq
 from measure import DIGITIZE, copy_distinctly, cost_of, dev_pages, heading, row, scans_in
 from PIL import Image
+from specimens.layouts import specimen
 
 from digitize.output import tables
 from digitize.output.store import Results, documents
+
+MOST_WITH_WORDS = 2000
+#: The baselines: DuckDB on the files as they lie, and only the pictures of a report or an export.
+DUCKDB = "import duckdb, sys; duckdb.sql(sys.argv[1]).fetchall()"
+PICTURES = """import sys; from PIL import Image
+for path in sys.argv[2:]: Image.open(path).save(sys.argv[1], quality=70)"""
+WRAP = """import img2pdf, pathlib, sys
+for path in sys.argv[2:]: pathlib.Path(sys.argv[1]).write_bytes(img2pdf.convert(path))"""
 
 
 def runs(data: Path, scratch: Path) -> None:
     """Small pages, so that the run's own costs are not hidden by reading."""
     (empty := scratch / "empty").mkdir()
-    start_up = cost_of(DIGITIZE, "run", empty, scratch / "none")
+    start_up = min(cost_of(DIGITIZE, "run", empty, scratch / "none") for _ in range(3))
     print(f"\nA run on an empty folder: {start_up.wall:.1f} s, {start_up.cpu:.1f} CPU s")
     heading(
         "Start-up subtracted",
@@ -31,7 +45,7 @@ def runs(data: Path, scratch: Path) -> None:
     words = scans_in(data / "printed/dev/hin_words")[:100]
     jobs = [
         (f"{100 * n} word images", copy_distinctly(words, n, scratch / f"{n}"), 100 * n, 2)
-        for n in (20, 200)
+        for n in (10, 100)
     ]
     jobs += [(f"One G4 PDF of {n} pages", _long_pdf(data, n, scratch), n, 2) for n in (100, 1000)]
     pages = copy_distinctly(dev_pages(data), 5, scratch / "pages")
@@ -50,25 +64,54 @@ def runs(data: Path, scratch: Path) -> None:
         )
 
 
+def limits(_data: Path, scratch: Path) -> None:
+    page = specimen("plain", 400)[0]
+    (a4 := scratch / "a4").mkdir()
+    for number in range(40):
+        page.resize((2480, 3508 - number)).convert("RGB").save(a4 / f"{number}.jpg")
+    worker = cost_of(DIGITIZE, "run", a4, scratch / "out").child_memory
+    print(f"\nA worker on 300 dpi colour A4: {worker:.0f} MB")
+    Image.fromarray(np.tile(page.resize((3000, 3800)), (5, 5))).save(scratch / "huge.jpg")
+    cost = cost_of(DIGITIZE, "read", scratch / "huge.jpg")
+    print(f"A page of 285 megapixels: {cost.cpu:.1f} CPU s, {cost.memory:.0f} MB")
+    with subprocess.Popen([DIGITIZE, "run", a4, scratch / "stopped", "--workers", "1"]) as run:
+        while not (scratch / "stopped/text").exists():
+            time.sleep(0.01)
+        start = time.perf_counter()
+        run.send_signal(signal.SIGINT)
+    print(f"Ctrl-C: {time.perf_counter() - start:.1f} s")
+
+
 def archive(data: Path, scratch: Path) -> None:
     scans = copy_distinctly(dev_pages(data), 1, scratch / "scans")
     cost_of(DIGITIZE, "run", scans, seed := scratch / "seed")
-    heading("Wall s", "First time", "Again")
-    for count in (1000, 10_000, 100_000):
+    heading("Wall s", "Pages", "First time", "Again", "Baseline")
+    for count in (100, MOST_WITH_WORDS, 100_000):
         out = _grown(seed, count, scratch / str(count))
-        commands = {
-            "`search`": ("search", out, "अनुक्रमणिका पाणी"),
-            "`query`, counting pages": ("query", out, "select count(*) from pages"),
+        matching = "select source from {} where text like '%अ पाणी%'"
+        trials = {
+            "`search`": (
+                ("search", "अ पाणी"),
+                (DUCKDB, matching.format(f"'{out}/pages/**/*.parquet'")),
+            ),
         }
-        if count <= 10_000:
-            commands["`query`, counting unsure words"] = (
-                "query",
-                out,
-                "select count(*) from words where confidence < 0.9",
-            )
-            commands |= {"`report`": ("report", out), "`export`, all four formats": ("export", out)}
-        for name, command in commands.items():
-            row(f"{name}, {count:,} pages", *(cost_of(DIGITIZE, *command).wall for _ in range(2)))
+        if count <= MOST_WITH_WORDS:
+            unsure = "select count(*) from {} where confidence < 0.9"
+            originals = [str(path) for path in islice(cycle((out / "scans").iterdir()), count)]
+            trials |= {
+                "`query`, counting unsure words": (
+                    ("query", unsure.format("words")),
+                    (DUCKDB, unsure.format(f"'{out}/words/**/*.parquet'")),
+                ),
+                "`report`": (("report",), (PICTURES, scratch / "picture.jpg", *originals)),
+                "`export`, all four formats": (
+                    ("export",),
+                    (WRAP, scratch / "wrapped.pdf", *originals),
+                ),
+            }
+        for name, ((command, *rest), baseline) in trials.items():
+            ours = [cost_of(DIGITIZE, command, out, *rest).wall for _ in range(2)]
+            row(name, f"{count:,}", *ours, cost_of(sys.executable, "-c", *baseline).wall)
 
 
 def _long_pdf(data: Path, count: int, scratch: Path) -> Path:
@@ -86,26 +129,22 @@ def _long_pdf(data: Path, count: int, scratch: Path) -> Path:
 
 def _grown(seed: Path, count: int, out: Path) -> Path:
     """An archive of one-page documents, the worst case, each with its words shuffled."""
-    rng, found = (
-        random.Random(0),
-        [(r, rows[0]) for r, rows in documents(seed) if rows[0].height < 2000],
-    )
+    rng = random.Random(0)
+    found = [(r, rows[0]) for r, rows in documents(seed) if rows[0].height < 2000]
     vocabulary = [word for _, rows in documents(seed) for word in (rows[0].text or "").split()]
     (out / "state").mkdir(parents=True)
     (out / "scans").mkdir()
     for _, original in found:
         os.link(Path(original.root, original.source), out / "scans" / f"{original.sha256}.jpeg")
     for number in range(count):
-        (results, original), copy = (
-            found[number % len(found)],
-            Results(out, f"{number // 1000}/{number}.jpeg"),
-        )
+        results, original = found[number % len(found)]
+        copy = Results(out, f"{number // 1000}/{number}.jpeg")
         text = "".join(" ".join(rng.choices(vocabulary, k=6)) + "\n" for _ in range(24))
         copy.pages_path.parent.mkdir(parents=True)
         pq.write_table(
             tables.pages_table([replace(original, source=copy.source, text=text)]), copy.pages_path
         )
-        if count <= 10_000:
+        if count <= MOST_WITH_WORDS:
             copy.words_path(1).parent.mkdir(parents=True)
             os.link(results.words_path(1), copy.words_path(1))
     time.sleep(2)  # Until the folders are old enough to be remembered.

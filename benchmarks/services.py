@@ -81,7 +81,7 @@ def _services(scratch: Path) -> Iterator[tuple[Callable[..., None], Spent]]:
 def _wait_for(*command: object) -> None:
     for _ in range(60):
         time.sleep(1)
-        with suppress(subprocess.CalledProcessError):
+        with suppress(ChildProcessError):
             cost_of(*command)
             return
     raise TimeoutError(command)

@@ -5,11 +5,15 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from digitize import script
+from digitize import modelfile, script
 from digitize.modelfile import ModelFile
 from digitize.recognize.catalogue import LANGUAGE_MODEL
 from digitize.recognize.decode import decode
-from digitize.recognize.language import LanguageModel
+from digitize.recognize.language import LanguageModel, stored
+from digitize.recognize.readings import Akshara, Reading, ReadWord
+from digitize.recognize.second_look import look_again
+from digitize.segment.header import Track
+from digitize.segment.strips import Strip
 
 
 @pytest.fixture(scope="module")
@@ -84,3 +88,31 @@ def test_a_label_that_may_be_missing_lowers_its_neighbour():
     text, chances = read(["क", {"ं": 0.4}, "म"], None)
     assert text == "कम"
     assert chances.tolist() == pytest.approx([0.6, 1])
+
+
+def test_the_language_model_finds_what_was_stored_and_nothing_else(tmp_path):
+    rng = np.random.default_rng(0)
+    # Few buckets, so that they are crowded; the first and the last are among them.
+    candidates = np.unique(rng.choice([0, 1, 7, 2**20 - 1], 200) << 12 | rng.integers(1, 4096, 200))
+    hashes = np.sort(rng.choice(candidates, 100, replace=False)).astype(np.uint32)
+    costs, backoffs = rng.integers(0, 256, (2, 100), np.uint8)
+    modelfile.save(tmp_path / "model", "language", stored(hashes, costs, backoffs))
+    found = LanguageModel(ModelFile(tmp_path / "model"))._find(candidates.astype(np.uint32))
+    assert candidates[found > 0].tolist() == hashes.tolist()
+    assert (found[found > 0] & 0xFFFF).tolist() == (256 * backoffs.astype(int) + costs).tolist()
+
+
+@pytest.mark.parametrize(("gain", "lines_tried"), [(0.0, 8), (0.2, 30)])
+def test_the_second_look_at_long_lines_goes_on_only_while_it_pays(gain, lines_tried):
+    def reading(track, confidence):
+        word = ReadWord([Akshara("क", confidence, 0, 0, 1, 1)], confidence)
+        return Reading(Strip(None, track, None, None), [word])
+
+    def read(tracks):
+        tried.update(track.ys[0] for track in tracks)
+        return [reading(track, 0.6 + gain) for track in tracks]
+
+    tried, tracks = set(), [Track(0, 500, [0], [30 * n], 10, False) for n in range(30)]
+    better = look_again([reading(track, 0.6) for track in tracks], read)
+    assert len(tried) == lines_tried
+    assert {one.confidence for one in better} == {0.6 + gain}

@@ -86,6 +86,23 @@ def test_a_worker_that_dies_while_idle_is_replaced():
         assert workers.call(60, os.getpid) != first
 
 
+def test_workers_start_while_a_library_sets_the_environment():
+    code = """
+import os, time
+from digitize.batch.executors import LocalExecutor
+executor = LocalExecutor(2, 60)
+answers = [executor.submit(os.getpid) for _ in range(2)]
+for n in range(1000):
+    os.putenv(f"NAME{n}", "1")
+    time.sleep(2e-5)
+assert all(answer.result() for answer in answers)
+executor.close()
+"""
+    for _ in range(3):
+        with started("python", "-c", code, stderr=subprocess.PIPE) as process:
+            assert (process.stderr.read(), process.wait()) == ("", 0)
+
+
 def test_a_lone_page_that_runs_out_of_time_fails_by_its_number(scans, out, notice):
     Image.fromarray(np.tile(notice, (8, 5))).save(scans / "poster.tif", compression="packbits")
     (failure,) = run(scans, out, time_limit=0.5).failures

@@ -145,6 +145,9 @@ def test_evaluate_takes_truth_as_people_save_it(scans):
     assert cli("evaluate", scans).stdout == clean
     (scans / "a.gt.txt").write_text(wrong, "utf-16")
     assert "not UTF-8" in cli("evaluate", scans, status=2).stderr
+    for truth in scans.glob("*.gt.txt"):
+        truth.write_bytes(b"")
+    assert "is empty" in cli("evaluate", scans, status=2).stderr
 
 
 @needs_shared

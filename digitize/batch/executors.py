@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 import loky
 
-from digitize.batch.isolation import Workers, call_on_cluster
+from digitize.batch.isolation import Workers, call_on_cluster, start_trackers
 from digitize.batch.orders import job
 from digitize.errors import DigitizeError, UnreadableError
 
@@ -48,6 +48,7 @@ class LocalExecutor:
     def __init__(self, workers: int, limit: float) -> None:
         self.slots, self._limit, self._workers = workers, limit, Workers()
         self._jobs: SimpleQueue[tuple[Future[Any], tuple[Any, ...]] | None] = SimpleQueue()
+        start_trackers()
         # Daemon threads: one that is waiting on a stopped worker must not hold up the exit.
         for _ in range(workers):
             threading.Thread(target=self._serve, daemon=True).start()

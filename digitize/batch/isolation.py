@@ -11,10 +11,12 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import pebble
 from loky.backend import get_context
+from loky.backend import resource_tracker as loky_tracker
 
 from digitize.errors import DigitizeError, UnreadableError
 from digitize.process import do_without_pandas, tune_memory, use_one_thread
@@ -22,6 +24,15 @@ from digitize.process import do_without_pandas, tune_memory, use_one_thread
 Result = TypeVar("Result")
 #: Seconds for a new worker to load its libraries, which do not count against a page.
 START_LIMIT = 300
+
+
+def start_trackers() -> None:
+    """Start the helpers that every worker shares, before any other thread gets busy.
+
+    They are started with vfork, which fails if a thread sets an environment variable meanwhile.
+    """
+    for tracker in (loky_tracker, resource_tracker):
+        tracker.ensure_running()
 
 
 class Workers:
@@ -55,19 +66,19 @@ class Workers:
         _stop(pools)
 
     def _pool(self) -> pebble.ProcessPool:
-        with self._guard:
-            if self._closed:
-                raise DigitizeError("the run was stopped")
-            # A pool whose worker died while it was idle takes no more jobs.
-            if (pool := self._pools.get(threading.get_ident())) and pool.active:
-                return pool
-            # Unlike spawn, loky's start does not run the user's main script again.
-            pool = pebble.ProcessPool(1, 0, _start_worker, (os.getpid(),), get_context("loky"))
-            self._pools[threading.get_ident()] = pool
-            started = pool.schedule(os.getpid)
         try:
+            with self._guard:
+                if self._closed:
+                    raise DigitizeError("the run was stopped")
+                # A pool whose worker died while it was idle takes no more jobs.
+                if (pool := self._pools.get(threading.get_ident())) and pool.active:
+                    return pool
+                # Unlike spawn, loky's start does not run the user's main script again.
+                pool = pebble.ProcessPool(1, 0, _start_worker, (os.getpid(),), get_context("loky"))
+                self._pools[threading.get_ident()] = pool
+                started = pool.schedule(os.getpid)
             started.result(START_LIMIT)
-        except (pebble.ProcessExpired, BrokenProcessPool, TimeoutError) as error:
+        except (OSError, BrokenProcessPool) as error:  # A crash and a timeout are OSErrors too.
             raise DigitizeError(f"a worker process could not start: {error}") from error
         return pool
 
