@@ -4,6 +4,7 @@ import ctypes
 import gc
 import os
 import sys
+from typing import NoReturn
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 
@@ -21,6 +22,15 @@ def tune_memory() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+
+
+def exit_at_once(status: int) -> NoReturn:
+    """For when everything is written and stopped. Unloading the libraries would take a second."""
+    if util := sys.modules.get("multiprocessing.util"):
+        util._run_finalizers()  # Or the workers' semaphores would be reported as leaked.
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
 
 
 def do_without_pandas() -> None:

@@ -148,7 +148,7 @@ def test_an_interrupted_run_keeps_its_pages_and_leaves_no_process(
         process.send_signal(stop)
         assert process.wait(30) == 130
         eventually(lambda: not session_of(process), 10)
-        assert "Traceback" not in process.stderr.read()
+        assert process.stderr.read().strip() == ""
     assert 0 < len(rows(out)) < copies * PAGES / 2
     assert "interrupted" in cli("status", out).stdout
     assert "COMPLETED" not in flow_states(tmp_path)

@@ -182,13 +182,13 @@ def test_a_pdf_page_is_read_as_a_viewer_shows_it(clean, tmp_path, renderer):
 
 def test_a_fine_scan_in_layers_of_jpeg_2000_is_drawn_at_half_size(clean, tmp_path):
     image, text = clean
-    fine = image.resize((2 * image.width + 1, 2 * image.height + 1)).convert("LA")
+    fine = image.resize((5001, 5001 * image.height // image.width)).convert("LA")
     fine.save(file := io.BytesIO(), "PDF", resolution=600)  # Pillow keeps alpha as JPEG 2000.
     with pikepdf.open(file) as pdf:
         pdf.pages[0].contents_add(b" 0 0 1 1 re f")
         pdf.save(tmp_path / "a.pdf")
     (page,) = digitize.read(tmp_path / "a.pdf")
-    assert 0.99 * image.width < page.width <= image.width
+    assert 2490 < page.width <= 2500
     assert cer(text, page.text) < 1.5
 
 

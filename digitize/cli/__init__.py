@@ -1,6 +1,5 @@
 """The `digitize` command. Each command imports what it needs when it runs, to start quickly."""
 
-import os
 import signal
 import sys
 
@@ -9,7 +8,7 @@ import click
 from digitize.cli import reading, results, running, training
 from digitize.cli.terminal import complain
 from digitize.errors import DigitizeError
-from digitize.process import tune_memory
+from digitize.process import exit_at_once, tune_memory
 
 INTERRUPTED = 130
 
@@ -26,10 +25,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     tune_memory()
-    status = _exit_status()
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)  # Everything is written and stopped; unloading the libraries takes a second.
+    exit_at_once(_exit_status())
 
 
 def _exit_status() -> int:

@@ -23,8 +23,8 @@ SHORTEST, LONGEST = 1500, 12_000
 #: An image over this share of the page is the page's scan.
 SCAN_SHARE = 0.4
 #: A scan in layers of JPEG 2000 decodes four times as fast at just under half its size. It is
-#: drawn so if that leaves this share of the usual resolution.
-HALF, FINE_ENOUGH = 0.4995, 0.9
+#: drawn so if that leaves this share of the usual resolution, and this many pixels of length.
+HALF, FINE_ENOUGH, LONG_ENOUGH = 0.4995, 0.9, 2400
 
 
 #: A JPEG whose end is within this many bytes of its stream's is whole, and is not decoded twice.
@@ -140,7 +140,8 @@ def _scale(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], unit: float) -> 
     own, square = max(scans)
     if len(shown) == 1 and not raw.FPDFPage_GetAnnotCount(page):
         return own, square
-    if own * HALF > FINE_ENOUGH * drawn and any("JPXDecode" in i.get_filters() for i in images):
+    fine = own * HALF > max(FINE_ENOUGH * drawn, LONG_ENOUGH / longest)
+    if fine and any("JPXDecode" in image.get_filters() for image in images):
         return min(own * HALF, LONGEST / longest), False
     # Whatever lies over the scan is drawn at least as finely as an A4 page would be.
     return max(min(own, LONGEST / longest), min(drawn, A4_PIXELS / longest)), False

@@ -11,6 +11,8 @@ from digitize.arrays import Array
 #: A label less likely than this at a step is not considered there.
 LEAST_CHANCE = 0.025
 SURE = 1 - 2 * LEAST_CHANCE
+#: A sure label's faint rivals are seldom right: its doubt counts for this share.
+FAINT_DOUBT = 0.5
 #: Doubtful steps at most this far apart, with no sure label between, are one span.
 LONGEST_PAUSE = 2
 MOST_READINGS, MOST_PATHS = 6, 12
@@ -52,7 +54,7 @@ def sort_steps(probabilities: Array) -> tuple[Labels, list[Doubt]]:
     repeats = (_rises(best, 0) == 0) & touching
     doubtful = _with_tied_steps(top < SURE, rows, best, touching, (~repeats).cumsum())
     given = ~doubtful & ~repeats & (best > 0)
-    sure = Labels(best[given], steps[given], top[given])
+    sure = Labels(best[given], steps[given], top[given] ** FAINT_DOUBT)
     if not doubtful.any():
         return sure, []
     opens = (_rises(steps[doubtful], 0) > LONGEST_PAUSE) | (_rises(given.cumsum()[doubtful], 0) > 0)

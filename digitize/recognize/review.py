@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import compress
 from statistics import median
+from string import ascii_letters
 
 from digitize import script
 from digitize.recognize.readings import Reading
@@ -17,6 +18,8 @@ SURE = 0.9
 FEW, LIKE_BODY, VERY_SURE = 2, 1.6, 0.98
 #: Digits can be small: two may be this much less sure, down to this share of the body's size.
 SMALL_PAIR_ALLOWANCE, SMALLEST = 0.05, 0.45
+#: Curls and corners pass for Latin letters: one alone is text only down to this share.
+SMALLEST_LETTER = 0.75
 #: A few aksharas this unsure, and this far from the rest of their line, are a scrap.
 SCRAP_CONFIDENCE, SCRAP_GAP = 0.35, 1.2
 #: What is this many times the body's size, and reads as nothing, is a drawing. Its scraps have
@@ -61,6 +64,8 @@ def _trim(reading: Reading) -> Reading:
 
 def _is_sure_enough(reading: Reading, body: float) -> bool:
     track, count = reading.track, len(reading.chances)
+    if count == 1 and reading.text in ascii_letters and track.core < SMALLEST_LETTER * body:
+        return False
     if count <= FEW and not 1 / LIKE_BODY < track.core / body < LIKE_BODY:
         needed = VERY_SURE - SMALL_PAIR_ALLOWANCE * (count > 1 and track.core < body)
         return reading.confidence > needed and track.core > SMALLEST * body and not track.in_picture

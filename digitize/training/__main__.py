@@ -58,7 +58,7 @@ def language(data: Path) -> None:
 
 @app.command()
 @_work
-@click.option("--steps", default=35_500)
+@click.option("--steps", default=58_000)
 def fit(work: Path, steps: int) -> None:
     """Train the line network on the shards in WORK. Run it again to resume."""
     from digitize.training.fit import train
