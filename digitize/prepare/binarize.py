@@ -20,7 +20,8 @@ ABOVE_GRAIN = 1.3
 def flatten(grey: Array, reach: int) -> Array:
     """Ink on nothing, 0 to 255. Whatever is wider than `reach` pixels both ways is paper."""
     paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((reach, reach), np.uint8))
-    return cv2.divide(cv2.subtract(paper, grey), cv2.max(paper, (DARKEST_PAPER,)), scale=255)
+    floored = cv2.max(paper, np.full_like(paper, DARKEST_PAPER))
+    return cv2.divide(cv2.subtract(paper, grey), floored, scale=255)
 
 
 def threshold(ink: Array, reach: int) -> Array:
