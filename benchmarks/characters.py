@@ -1,7 +1,6 @@
 """The character recognizers, beside their papers' figures."""
 
 import random
-import time
 from pathlib import Path
 from statistics import median
 
@@ -67,17 +66,6 @@ def characters(data: Path, _scratch: Path) -> None:
     _grid_net(collections["Dongre"])
     _rotated(data)
     _pages(data)
-    for name in METHODS:
-        classifier, images = _shipped(name), test[0][: 500 if "periodic" in name else 4000]
-        classifier.predict(images[:8])
-        start = time.process_time()
-        classifier.predict(images)
-        row(
-            f"`{name}`",
-            "Characters a second on one core",
-            int(round(len(images) / (time.process_time() - start), -1)),
-            "",
-        )
 
 
 def _shipped(name: str) -> GlyphClassifier:

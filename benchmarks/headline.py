@@ -50,18 +50,15 @@ def errors(data: Path, _scratch: Path) -> None:
 def speed(data: Path, scratch: Path) -> None:
     scans = copy_distinctly(dev_pages(data), COPIES, scratch / "scans")
     files = scans_in(scans)
-    # Before and after the peer, since a shared machine's speed drifts. The slower run counts.
+    # A shared machine's speed drifts, so ours is run both before and after the peer's long run.
     before, peer = cost_of(DIGITIZE, "run", scans, scratch / "before"), tesseract(files)[1]
-    faster, ours = sorted([before, cost_of(DIGITIZE, "run", scans, scratch / "after")])
+    after = cost_of(DIGITIZE, "run", scans, scratch / "after")
     heading(f"{len(files)} pages", "CPU s", "CPU ms a page", "Peak MB")
-    row(
-        "`digitize run`",
-        ours.cpu,
-        1000 * ours.cpu / len(files),
-        f"{ours.child_memory:.0f} a worker, {ours.memory:.0f} the coordinator",
-    )
+    for name, ours in (("`digitize run`, before", before), ("`digitize run`, after", after)):
+        memory = f"{ours.child_memory:.0f} a worker, {ours.memory:.0f} the coordinator"
+        row(name, ours.cpu, 1000 * ours.cpu / len(files), memory)
     row("Tesseract", peer.cpu, 1000 * peer.cpu / len(files), round(peer.memory))
-    print(f"\nSpeed ratio: {peer.cpu / ours.cpu:.1f} (the faster run: {peer.cpu / faster.cpu:.1f})")
+    print(f"\nSpeed ratio: {2 * peer.cpu / (before.cpu + after.cpu):.1f}")
 
 
 def adaptation(data: Path, scratch: Path) -> None:

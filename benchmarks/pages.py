@@ -31,6 +31,7 @@ from digitize.training.corpus import nonsense, number
 
 #: Not the seeds of the tests, on which the layout rules were worked out.
 SEEDS = range(100, 104)
+NETWORK, DECODING = "Network, with HOG", "Decoding, with the language model"
 STAGES = {
     "Decode the file": ["ingest.images.ImageDocument.scan"],
     "Polarity, flattening, threshold, skew": ["reader.positive", "orientation.prepare"],
@@ -40,8 +41,8 @@ STAGES = {
         "orientation.join_pieces",
         "orientation.cut_strips",
     ],
-    "Network, with HOG": ["recognize.line_model.LineModel._probabilities"],
-    "Decoding, with the language model": ["recognize.line_model.decode"],
+    NETWORK: ["recognize.line_model.LineModel._run"],
+    DECODING: ["recognize.line_model.decode"],
     "Aksharas and their boxes": ["recognize.line_model._words", "reader.page_of"],
     "Reading order and tables": ["reader.keep_text", "reader.arrange"],
     "Write text and Parquet": ["output.store.Results.write_page"],
@@ -190,6 +191,7 @@ def stages(data: Path, scratch: Path) -> None:
         ):
             patches.enter_context(mock.patch(name, timed(stage, pkgutil.resolve_name(name))))
         timed("All", read_all)()
+    spent[DECODING] -= spent[NETWORK]  # Which it draws on as it goes.
     heading("Stage", "CPU ms a page")
     for stage in [*STAGES, "All"]:
         row(stage, spent[stage] / len(pages) / 1e6)

@@ -28,7 +28,7 @@ def read(steps, language):
     for n, step in enumerate(steps):
         for label, chance in (step if isinstance(step, dict) else {step: 1}).items():
             probabilities[4 * n, [0, script.ALPHABET.index(label)]] += -chance, chance
-    decoded = decode(probabilities, language)
+    decoded = decode([probabilities], language)
     return "".join(script.ALPHABET[label] for label in decoded.labels), decoded.chances
 
 
@@ -36,7 +36,7 @@ def test_sure_steps_decode_as_plain_ctc():
     rng = random.Random(0)
     for _ in range(200):
         path = rng.choices([0, 0, 1, 2, 3], k=rng.randint(1, 30))
-        decoded = decode(np.eye(len(script.ALPHABET), dtype=np.float32)[path], None)
+        decoded = decode(np.array_split(np.eye(len(script.ALPHABET))[path], 3), None)
         assert decoded.labels.tolist() == [label for label, _ in groupby(path) if label]
 
 
@@ -51,7 +51,7 @@ def test_the_best_reading_is_the_likeliest_sum_of_paths():
             totals[tuple(label for label, _ in groupby(path) if label)] += steps[
                 range(5), path
             ].prod()
-        decoded = decode(np.pad(steps, ((0, 0), (0, len(script.ALPHABET) - 3))), None)
+        decoded = decode([np.pad(steps, ((0, 0), (0, len(script.ALPHABET) - 3)))], None)
         assert totals[tuple(decoded.labels.tolist())] > 0.5 * max(totals.values())
 
 
@@ -60,7 +60,7 @@ def test_any_probabilities_give_ordered_steps_and_true_chances(language):
     for sharpness in (0.1, 3, 8, 20):
         weights = np.exp(sharpness * rng.normal(size=(60, len(script.ALPHABET))))
         decoded = decode(
-            (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32), language
+            [(weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)], language
         )
         assert (np.diff(decoded.steps) >= 0).all()
         assert ((decoded.chances >= 0) & (decoded.chances <= 1.001)).all()

@@ -5,6 +5,7 @@ model chooses, and only among the readings that the image supports.
 """
 
 import math
+from collections.abc import Iterable
 from itertools import compress
 
 import numpy as np
@@ -35,8 +36,8 @@ _PUNCTUATION = {
 }
 
 
-def decode(probabilities: Array, language: LanguageModel | None) -> Labels:
-    sure, doubts = sort_steps(probabilities)
+def decode(chunks: Iterable[Array], language: LanguageModel | None) -> Labels:
+    sure, doubts = sort_steps(chunks)
     likeliest, rivals = _merge(sure, doubts), [doubt for doubt in doubts if len(doubt.options) > 1]
     if language and rivals and (rivals := _in_language(rivals, likeliest, language)):
         _choose(rivals, likeliest, language)

@@ -1,6 +1,7 @@
 """Part the network's probabilities into sure labels, and short spans with several readings."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,9 +46,9 @@ class Doubt:
     share: float
 
 
-def sort_steps(probabilities: Array) -> tuple[Labels, list[Doubt]]:
-    steps = np.flatnonzero(probabilities[:, 0] < 1 - LEAST_CHANCE)
-    rows = probabilities[steps]
+def sort_steps(chunks: Iterable[Array]) -> tuple[Labels, list[Doubt]]:
+    """Each chunk has a row of probabilities for each of its steps."""
+    steps, rows = map(np.concatenate, zip(*_without_blanks(chunks), strict=True))
     touching = _rises(steps, -2) == 1
     best = _drop_echoes(rows, touching)
     top = rows[np.arange(len(rows)), best]
@@ -59,6 +60,15 @@ def sort_steps(probabilities: Array) -> tuple[Labels, list[Doubt]]:
         return sure, []
     opens = (_rises(steps[doubtful], 0) > LONGEST_PAUSE) | (_rises(given.cumsum()[doubtful], 0) > 0)
     return sure, _doubts(rows[doubtful], steps[doubtful], opens.cumsum())
+
+
+def _without_blanks(chunks: Iterable[Array]) -> Iterator[tuple[Array, Array]]:
+    """Most steps are surely blank, and are dropped while their chunk is still in the cache."""
+    start = 0
+    for chunk in chunks:
+        steps = np.flatnonzero(chunk[:, 0] < 1 - LEAST_CHANCE)
+        yield start + steps, chunk[steps]
+        start += len(chunk)
 
 
 def _rises(values: Array, before: int) -> Array:

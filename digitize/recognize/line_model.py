@@ -1,6 +1,6 @@
 """`hog-line`: a small network that splits and classifies a whole line in one step."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import cv2
@@ -18,7 +18,7 @@ from digitize.recognize.runtime import open_network
 from digitize.segment.strips import Strip
 
 #: Columns decoded together, and columns given to the network at once, which fit a core's cache.
-RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 1200
+RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 800
 #: A gap this many cores wide parts two words, whatever the network says.
 SURE_SPACE = 1.1
 #: What each label costs its word in nats, as a polynomial in the mean doubt of its line.
@@ -40,15 +40,13 @@ class LineModel:
             for reading in _words(ribbon, decode(self._probabilities(ribbon), self._language))
         ]
 
-    def _probabilities(self, ribbon: Ribbon) -> Array:
-        columns = cv2.transpose(ribbon.image).astype(np.float32)
+    def _probabilities(self, ribbon: Ribbon) -> Iterator[Array]:
         _, firsts = np.unique(ribbon.starts[:-1] // CHUNK_LENGTH, return_index=True)
-        return np.concatenate(
-            [
-                self._session.run(None, {"image": chunk[None, None]})[0]
-                for chunk in np.split(columns, ribbon.starts[firsts[1:]])
-            ]
-        )
+        for chunk in np.split(cv2.transpose(ribbon.image), ribbon.starts[firsts[1:]]):
+            yield self._run(chunk)
+
+    def _run(self, columns: Array) -> Array:
+        return self._session.run(None, {"image": columns.astype(np.float32)[None, None]})[0]
 
 
 def _line_doubts(chances: Array, bounds: Array) -> Array:

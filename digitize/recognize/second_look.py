@@ -8,7 +8,7 @@ from digitize.segment.header import SHORT_LINE, Track
 
 #: A line whose aksharas are this sure on average needs no second look; a short one, whose
 #: size is only a guess, must be surer.
-SURE_LINE, SURE_SHORT_LINE = 0.88, 0.97
+SURE_LINE, SURE_SHORT_LINE = 0.88, 0.95
 OTHER_SIZES = (0.84, 1.2)
 #: A second reading must be this much surer, with at least this share of the first one's aksharas.
 LEAST_GAIN, LEAST_LENGTH = 0.02, 0.75

@@ -25,7 +25,7 @@ NEAR_MIDDLE, NEAR_END = 0.55, 1 / 3
 
 def absorb(chains: list[Chain], blobs: Blobs, dots: Array, core: float) -> list[Chain]:
     """Drop chains that are pieces of a longer one, and stretch each over its punctuation."""
-    owners = np.zeros(blobs.labels.shape, np.int32)
+    owners = np.zeros(blobs.labels.shape, np.min_scalar_type(len(chains)))
     kept: list[Chain] = []
     for chain in sorted(chains, key=lambda c: (c.left - c.right) * c.size):
         row = min(int(chain.curve[0]), len(owners) - 1)
