@@ -107,7 +107,7 @@ def test_a_lone_page_that_runs_out_of_time_fails_by_its_number(scans, out, notic
     Image.fromarray(np.tile(notice, (8, 5))).save(scans / "poster.tif", compression="packbits")
     (failure,) = run(scans, out, time_limit=0.5).failures
     assert (failure.page, "time limit" in failure.error) == (1, True)
-    assert run(scans, out).ok == 1
+    assert run(scans, out, time_limit=float("inf")).ok == 1
 
 
 @pytest.mark.parametrize("seed", range(KILLS))

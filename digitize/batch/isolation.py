@@ -45,7 +45,8 @@ class Workers:
         """What the function returns. A hang or a crash raises UnreadableError."""
         try:
             # pebble's own limit starts only once the worker answers, which a frozen one never does.
-            return self._pool().schedule(function, arguments).result(limit)
+            answer = self._pool().schedule(function, arguments)
+            return answer.result(min(limit, threading.TIMEOUT_MAX))
         except TimeoutError:
             cause = f"it took longer than the time limit of {limit:g} s"
         except (pebble.ProcessExpired, BrokenProcessPool) as error:

@@ -46,7 +46,7 @@ class Request(Settings):
             )
         if out.exists() and not out.is_dir():
             raise DigitizeError(f"{self.out} is a file; OUT must be a folder")
-        if self.time_limit <= 0 or (self.workers is not None and self.workers < 1):
+        if not self.time_limit > 0 or (self.workers is not None and self.workers < 1):
             raise DigitizeError("the time limit and the number of workers must be above zero")
         parse_formats(self.formats)
 
