@@ -21,7 +21,7 @@ DEPLOYMENTS = Path(__file__).parents[1] / "deployments" / "prefect.yaml"
 def dask_cluster(scratch: Path) -> Iterator[tuple[str, Spent]]:
     from distributed import Client
 
-    address = f"tcp://127.0.0.1:{(port := _free_port())}"
+    address = f"tcp://127.0.0.1:{(port := free_port())}"
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     with _services(scratch) as (start, spent):
         start(DASK, "scheduler", "--port", port, *local)
@@ -34,7 +34,7 @@ def dask_cluster(scratch: Path) -> Iterator[tuple[str, Spent]]:
 @contextmanager
 def work_pool(scratch: Path) -> Iterator[tuple[Callable[[Path, Path], float], Spent]]:
     """Yields what runs the on-demand deployment to its end, and gives the CPU time of asking."""
-    port = _free_port()
+    port = free_port()
     settings = {
         "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
         "DO_NOT_TRACK": "1",
@@ -87,6 +87,6 @@ def _wait_for(*command: object) -> None:
     raise TimeoutError(command)
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

@@ -17,7 +17,6 @@ from helpers import (
     ROOT,
     cli,
     eventually,
-    free_port,
     results,
     rows,
     run,
@@ -26,6 +25,7 @@ from helpers import (
     started,
 )
 from PIL import Image
+from services import free_port
 
 from digitize.batch.isolation import Workers
 from digitize.batch.request import Request

@@ -15,12 +15,12 @@ from helpers import (
     ROOT,
     cli,
     eventually,
-    free_port,
     needs_program,
     rows,
     session_of,
     started,
 )
+from services import free_port
 
 
 def ask(port, path, **body):

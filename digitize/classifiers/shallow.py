@@ -75,22 +75,24 @@ class HogSVM(HogClassifier):
         self.__dict__.pop("_pairs", None)
 
     @cached_property
-    def _pairs(self) -> tuple[list[Array], Array]:
-        """Each class's support vectors' weights against every rival, and each pair's intercept."""
+    def _pairs(self) -> tuple[Array, list[Array], Array]:
+        """Where each class's vectors start, their weights against each rival, and intercepts."""
         count, vectors = len(self.classes_), len(self.vectors_)
         duals = sparse.csc_array((self.duals_, self.rivals_, self.starts_), (count - 1, vectors))
-        blocks = np.split(duals.toarray(), np.bincount(self.owners_).cumsum()[:-1], axis=1)
+        bounds = np.bincount(self.owners_).cumsum()[:-1]
+        blocks = np.split(duals.toarray(), bounds, axis=1)
         # libsvm leaves out a class's row against itself, and signs a pair for its first class.
         weights = [np.insert(abs(block), n, 0, axis=0) for n, block in enumerate(blocks)]
         intercepts = np.zeros((count, count), np.float32)
         intercepts[np.triu_indices(count, 1)] = self.intercepts_
-        return weights, intercepts - intercepts.T + np.diag(np.full(count, np.inf, np.float32))
+        never_itself = np.diag(np.full(count, np.inf, np.float32))
+        return bounds, weights, intercepts - intercepts.T + never_itself
 
     def _judge(self, features: Array) -> Array:
-        weights, intercepts = self._pairs
+        bounds, weights, intercepts = self._pairs
         kernel = squared_distances(self.vectors_, features)
         kernel *= -np.float32(self.gamma_)
-        blocks = np.split(np.exp(kernel, out=kernel), np.bincount(self.owners_).cumsum()[:-1])
+        blocks = np.split(np.exp(kernel, out=kernel), bounds)
         pulls = np.empty((*intercepts.shape, len(features)), np.float32)
         for own, block, pull in zip(weights, blocks, pulls, strict=True):
             np.matmul(own, block, out=pull)

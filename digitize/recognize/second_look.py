@@ -24,9 +24,8 @@ Read = Callable[[list[Track]], list[Reading]]
 def look_again(readings: list[Reading], read: Read) -> list[Reading]:
     """Short lines all get a second look; long ones from the least sure up, while it pays."""
     sure = [reading.track for reading in readings if reading.confidence >= SURE_SHORT_LINE]
-    ranked = sorted(
-        range(len(readings)), key=lambda n: readings[n].confidence or 1
-    )  # Wordless last.
+    # A reading with no words has no confidence, and goes last.
+    ranked = sorted(range(len(readings)), key=lambda n: readings[n].confidence or 1)
     unsure = [n for n in ranked if _is_unsure(readings[n])]
     short = [n for n in unsure if readings[n].track.length < SHORT_LINE]
     long = [n for n in unsure if readings[n].track.length >= SHORT_LINE]
