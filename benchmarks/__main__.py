@@ -11,7 +11,7 @@ from pathlib import Path
 
 from measure import DIGITIZE, cost_of
 
-from digitize.process import tune_memory, use_one_thread
+from digitize.batch.process import tune_memory, use_one_thread
 
 PARTS = {
     "headline": ("errors", "speed", "adaptation"),

@@ -15,6 +15,7 @@ from specimens.canvas import FONTS, line_image
 
 import digitize
 from digitize import script
+from digitize.api.catalogue import model_file
 from digitize.classifiers import (
     METHODS,
     Eigenspace,
@@ -28,10 +29,9 @@ from digitize.classifiers.glyph import normalize
 from digitize.classifiers.gridnet import IDEAL_NUMERALS
 from digitize.classifiers.hog import hog
 from digitize.classifiers.storage import load_classifiers
-from digitize.evaluation import Score
-from digitize.recognize.catalogue import model_file
 from digitize.training import shipped
 from digitize.training.characters import DEVANAGARI, LATIN, by_class, subset
+from digitize.training.evaluation import Score
 from digitize.training.examples import Examples, load_examples
 from digitize.training.fonts import devanagari_faces
 from digitize.training.printed import character_image, face_examples, font_examples, pen_drawn

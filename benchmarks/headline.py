@@ -17,7 +17,7 @@ from measure import (
 )
 
 import digitize
-from digitize.evaluation import Score
+from digitize.training.evaluation import Score
 
 COPIES = 24
 

@@ -21,13 +21,13 @@ from specimens.layouts import KINDS, specimen
 
 import digitize
 from digitize import script
-from digitize.evaluation import Score, fold
+from digitize.api.catalogue import load_recognizer, model_file
 from digitize.ingest.images import scan_of
-from digitize.output.store import Results
-from digitize.reader import read_scan
-from digitize.recognize.catalogue import load_recognizer, model_file
-from digitize.recognize.line_model import LineModel
+from digitize.ocr.engine import read_scan
+from digitize.ocr.recognize.line_model import LineModel
+from digitize.store.results import Results
 from digitize.training.corpus import nonsense, number
+from digitize.training.evaluation import Score, fold
 
 #: Not the seeds of the tests, on which the layout rules were worked out.
 SEEDS = range(100, 104)

@@ -10,8 +10,8 @@ from specimens.canvas import FONTS, Canvas
 from specimens.layouts import specimen
 
 from digitize import script
+from digitize.api.catalogue import shipped_names
 from digitize.classifiers import METHODS
-from digitize.recognize.catalogue import shipped_names
 from digitize.training.examples import load_examples
 from digitize.training.printed import character_image
 from digitize.training.typeface import open_font

@@ -17,8 +17,8 @@ from measure import DIGITIZE, copy_distinctly, cost_of, dev_pages, heading, row,
 from PIL import Image
 from specimens.layouts import specimen
 
-from digitize.output import tables
-from digitize.output.store import Results, documents
+from digitize.store import tables
+from digitize.store.results import Results, documents
 
 MOST_WITH_WORDS = 2000
 #: The baselines: DuckDB on the files as they lie, and only the pictures of a report or an export.

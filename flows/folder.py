@@ -18,7 +18,7 @@ from digitize.batch.request import Request
 from digitize.batch.run import Run
 from digitize.batch.summary import Summary
 from digitize.errors import PagesFailedError
-from digitize.names import file_name, source_name
+from digitize.ingest.names import file_name, source_name
 from digitize.settings import PAGE_TIME_LIMIT, Layout, PdfRenderer, Settings
 
 #: Seconds between updates of the progress shown in Prefect.

@@ -14,7 +14,7 @@ from PIL import features
 
 from digitize.batch.request import Request
 from digitize.batch.run import Run
-from digitize.evaluation import Score
+from digitize.training.evaluation import Score
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"

@@ -10,11 +10,11 @@ import pytest
 from helpers import cli, rows
 
 from digitize import script
-from digitize.archive.database import connect
-from digitize.archive.search import search
-from digitize.output.store import Results
-from digitize.output.tables import Origin, page_row
 from digitize.page import Box, Char, Line, Page, Word
+from digitize.store.database import connect
+from digitize.store.results import Results
+from digitize.store.search import search
+from digitize.store.tables import Origin, page_row
 
 
 def store(out, source, text):

@@ -16,13 +16,13 @@ from specimens.canvas import FONTS, font_of
 
 import digitize
 from digitize import script
+from digitize.api.catalogue import shipped_names
 from digitize.classifiers import METHODS, GridNet, HogKNN, HogSVM
 from digitize.classifiers.glyph import normalize
 from digitize.classifiers.gridnet import IDEAL_NUMERALS
 from digitize.classifiers.hog import hog
 from digitize.classifiers.storage import load_classifiers, save_classifiers
-from digitize.modelfile import SHIPPED, ModelFile
-from digitize.recognize.catalogue import shipped_names
+from digitize.networks.modelfile import SHIPPED, ModelFile
 from digitize.training.printed import character_image
 
 EVERY_METHOD = [pytest.param(name, marks=[needs_torch] * (name == "hog-hand")) for name in METHODS]

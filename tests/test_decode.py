@@ -5,15 +5,16 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from digitize import modelfile, script
-from digitize.modelfile import ModelFile
-from digitize.recognize.catalogue import LANGUAGE_MODEL
-from digitize.recognize.decode import decode
-from digitize.recognize.language import LanguageModel, stored
-from digitize.recognize.readings import Akshara, Reading, ReadWord
-from digitize.recognize.second_look import look_again
-from digitize.segment.header import Track
-from digitize.segment.strips import Strip
+from digitize import script
+from digitize.api.catalogue import LANGUAGE_MODEL
+from digitize.networks import modelfile
+from digitize.networks.modelfile import ModelFile
+from digitize.ocr.detect.header import Track
+from digitize.ocr.recognize.decode import decode
+from digitize.ocr.recognize.language import LanguageModel, stored
+from digitize.ocr.recognize.readings import Akshara, Reading, ReadWord
+from digitize.ocr.recognize.second_look import look_again
+from digitize.ocr.recognize.strips import Strip
 
 
 @pytest.fixture(scope="module")

@@ -12,7 +12,7 @@ from PIL import Image
 
 import digitize
 from digitize.export.exports import export_document
-from digitize.output.store import Results
+from digitize.store.results import Results
 
 
 def pdfium_text(path):

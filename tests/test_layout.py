@@ -9,8 +9,8 @@ from specimens.layouts import KINDS, specimen
 
 import digitize
 from digitize.arrays import connected_groups
-from digitize.prepare.blobs import Blobs
-from digitize.prepare.skew import measure_skew
+from digitize.ocr.prepare.blobs import Blobs
+from digitize.ocr.prepare.skew import measure_skew
 
 
 @needs_shaping

@@ -8,8 +8,8 @@ from helpers import EXAMPLES, cli, needs_program, rows, run
 from specimens.canvas import DEVANAGARI
 
 import digitize
-from digitize.proofing.apply import apply_corrections
-from digitize.proofing.corrections import Correction
+from digitize.store.correcting import apply_corrections
+from digitize.store.corrections import Correction
 
 
 def correction(page, index, text, sha256="0" * 64):

@@ -12,7 +12,7 @@ from specimens.canvas import FONTS, line_image
 
 import digitize
 from digitize import script
-from digitize.evaluation import Score
+from digitize.training.evaluation import Score
 
 NOTICE = (EXAMPLES / "notice.gt.txt").read_text("utf-8")
 FAULTS_OF_OTHER_ENGINES = {

@@ -17,9 +17,9 @@ from helpers import EXAMPLES, ROOT, cli, results, rows, run, save_pages
 import digitize
 from digitize.batch.executors import default_workers
 from digitize.errors import DigitizeError
-from digitize.names import file_name, source_name, stored_path
-from digitize.output import tables
-from digitize.output.store import Results
+from digitize.ingest.names import file_name, source_name, stored_path
+from digitize.store import tables
+from digitize.store.results import Results
 
 ODD_NAMES = [
     "पुरानी किताब.png",
@@ -58,7 +58,7 @@ def test_format_version_1(examples_read):
         " ".join(pages.column_names) == "source root sha256 status error text recognizer settings "
         "page width height rotation confidence dpi skew seconds read_at"
     )
-    assert words.schema.metadata == pages.schema.metadata == {b"digitize.format": b"1"}
+    assert words.schema.metadata == pages.schema.metadata == {b"digitize.format": b"2"}
     (page,) = digitize.read(EXAMPLES / "notice.png")
     assert (
         (examples_read / "text/notice.png/0001.txt").read_text("utf-8")
@@ -228,7 +228,7 @@ def test_a_file_being_copied_waits_and_a_fresh_one_does_not(scans, out, slips):
 def test_a_newer_format_is_left_alone(examples_read, scans):
     path = examples_read / "pages/notice.png/pages.parquet"
     tables.write_table(
-        tables.read_table(path).replace_schema_metadata({"digitize.format": "2"}), path
+        tables.read_table(path).replace_schema_metadata({"digitize.format": "3"}), path
     )
     with pytest.raises(DigitizeError, match="newer release"):
         run(scans, examples_read)

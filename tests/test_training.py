@@ -7,14 +7,15 @@ from helpers import SHARED, SYSTEM_FONTS, cer, cli, needs_shaping, needs_shared,
 from specimens.canvas import FONTS, Canvas
 
 import digitize
-from digitize import script, strip
-from digitize.modelfile import ModelFile
-from digitize.recognize.catalogue import load_recognizer
-from digitize.recognize.language import LanguageModel
+from digitize import script
+from digitize.api.catalogue import load_recognizer
+from digitize.networks.modelfile import ModelFile
+from digitize.ocr import strip
+from digitize.ocr.recognize.language import LanguageModel
 from digitize.training import language, samples
 from digitize.training.match import match
 from digitize.training.real import page_lines
-from digitize.truth import Labelled
+from digitize.training.truth import Labelled
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from digitize.evaluation import fold
+from digitize.training.evaluation import fold
 
 #: Out of 100. A line that is split, merged or badly misread is both dropped and invented.
 SAME_LINE = 80

@@ -17,10 +17,10 @@ from digitize.batch.request import Request
 from digitize.batch.summary import Failure, Summary
 from digitize.errors import UnreadableError
 from digitize.ingest.folders import find_files
-from digitize.names import source_name
-from digitize.output.store import Results
-from digitize.output.tables import Origin, PageRow, failed_row
+from digitize.ingest.names import source_name
 from digitize.settings import parse_formats
+from digitize.store.results import Results
+from digitize.store.tables import Origin, PageRow, failed_row
 
 #: A file is taken to be whole once it has not changed for this many seconds.
 SETTLING = 1.0

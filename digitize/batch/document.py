@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from digitize.batch.orders import Contents, Order
-from digitize.output.store import Results
-from digitize.output.tables import Origin, PageRow
+from digitize.store.results import Results
+from digitize.store.tables import Origin, PageRow
 
 
 @dataclass(eq=False)

@@ -18,8 +18,8 @@ import pebble
 from loky.backend import get_context
 from loky.backend import resource_tracker as loky_tracker
 
+from digitize.batch.process import do_without_pandas, tune_memory, use_one_thread
 from digitize.errors import DigitizeError, UnreadableError
-from digitize.process import do_without_pandas, tune_memory, use_one_thread
 
 Result = TypeVar("Result")
 #: Seconds for a new worker to load its libraries, which do not count against a page.

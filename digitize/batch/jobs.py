@@ -7,18 +7,18 @@ from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+from digitize.api.engines import engine_for
 from digitize.atomic import replacing
 from digitize.batch.orders import Contents, FileChangedError, Order, PageResult, Stamp
-from digitize.engine import Engine
 from digitize.errors import DigitizeError, UnreadableError
 from digitize.ingest.documents import Document, open_document
-from digitize.names import sha256_of
-from digitize.output.originals import kept_scan
-from digitize.output.store import Results
-from digitize.output.tables import page_row
-from digitize.proofing.apply import apply_corrections
-from digitize.proofing.corrections import stored_corrections
+from digitize.ingest.names import sha256_of
 from digitize.settings import Settings
+from digitize.store.correcting import apply_corrections
+from digitize.store.corrections import stored_corrections
+from digitize.store.originals import kept_scan
+from digitize.store.results import Results
+from digitize.store.tables import page_row
 
 
 def inspect(order: Order, keep_scan: bool, is_new: bool) -> Contents:
@@ -42,7 +42,7 @@ def inspect(order: Order, keep_scan: bool, is_new: bool) -> Contents:
 
 def digitize_page(order: Order, number: int, last_text: str | None) -> PageResult:
     """`last_text` is what was written for this page before, by which a user's edit is known."""
-    engine, origin, sha256 = Engine(order.settings), order.origin, order.origin.sha256 or ""
+    engine, origin, sha256 = engine_for(order.settings), order.origin, order.origin.sha256 or ""
     start = time.perf_counter()
     with _reading(order):
         scan = _document(order.path, order.stamp, order.settings).scan(number - 1)

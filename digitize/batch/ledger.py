@@ -7,8 +7,8 @@ import sqlite3
 from pathlib import Path
 
 from digitize.batch.orders import Stamp
-from digitize.output.folder import RESULT_TREES, STATE
-from digitize.output.store import Results
+from digitize.store.folder import RESULT_TREES, STATE
+from digitize.store.results import Results
 
 
 class Ledger:

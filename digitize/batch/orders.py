@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from digitize.output.tables import Origin, PageRow
 from digitize.settings import Settings
+from digitize.store.tables import Origin, PageRow
 
 
 class FileChangedError(Exception):

@@ -6,12 +6,12 @@ from dataclasses import KW_ONLY, dataclass, fields, replace
 from importlib.metadata import version
 from pathlib import Path
 
+from digitize.api.catalogue import model_file, shipped_names
 from digitize.errors import DigitizeError
-from digitize.modelfile import SHIPPED
-from digitize.names import sha256_of
-from digitize.output.folder import TREES
-from digitize.recognize.catalogue import model_file, shipped_names
+from digitize.ingest.names import sha256_of
+from digitize.networks.modelfile import SHIPPED
 from digitize.settings import PAGE_TIME_LIMIT, Settings, parse_formats
+from digitize.store.folder import TREES
 
 
 @dataclass(frozen=True)

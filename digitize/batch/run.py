@@ -13,8 +13,8 @@ from digitize.batch.executors import DaskExecutor, Executor, LocalExecutor, defa
 from digitize.batch.request import Request
 from digitize.batch.summary import Summary
 from digitize.errors import DigitizeError
-from digitize.names import source_name
-from digitize.output.folder import locked
+from digitize.ingest.names import source_name
+from digitize.store.folder import locked
 
 
 class Run:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from digitize.atomic import write_bytes
-from digitize.output.folder import STATE
+from digitize.store.folder import STATE
 
 _FILE = Path(STATE, "last-run.json")
 

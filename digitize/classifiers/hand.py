@@ -23,14 +23,14 @@ class HogHand(GlyphClassifier):
     framing: Framing = "box"
 
     def _fit(self, glyphs: Array, labels: Array) -> None:
-        from digitize.training.hand import train_hand
+        from digitize.classifiers.hand_network import train_hand
 
         self.network_ = train_hand(glyphs, labels, self.epochs)
         self.__dict__.pop("_session", None)
 
     @cached_property
     def _session(self) -> Any:
-        from digitize.recognize.runtime import open_network
+        from digitize.networks.runtime import open_network
 
         return open_network(self.network_)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from digitize import modelfile
 from digitize.classifiers import METHODS, GlyphClassifier
+from digitize.networks import modelfile
 
 
 def save_classifiers(path: Path, parts: Mapping[str, GlyphClassifier]) -> None:

@@ -5,10 +5,10 @@ import sys
 
 import click
 
+from digitize.batch.process import exit_at_once, tune_memory
 from digitize.cli import reading, results, running, training
 from digitize.cli.terminal import complain
 from digitize.errors import DigitizeError
-from digitize.process import exit_at_once, tune_memory
 
 INTERRUPTED = 130
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
+from digitize.batch.process import do_without_pandas, use_one_thread
 from digitize.cli import options
 from digitize.cli.terminal import complain, page_name, plain
 from digitize.errors import DigitizeError, UnreadableError, exit_status
 from digitize.page import Page
-from digitize.process import do_without_pandas, use_one_thread
 from digitize.settings import DEFAULT_RECOGNIZERS, Settings
 
 commands = click.Group()
@@ -32,7 +32,7 @@ def read(files: tuple[Path, ...], overlay: Path | None, **settings: Any) -> int:
     """Print the text of each page, with a form feed between pages."""
     use_one_thread()
     do_without_pandas()
-    from digitize.api import read as read_file
+    from digitize.api.read import read as read_file
 
     failed, count = False, 0
     for file in files:
@@ -65,12 +65,12 @@ def classify(paths: tuple[Path, ...], recognizer: str, only: str) -> int:
     """Name the one character in each image: path, text, confidence and angle."""
     use_one_thread()
     do_without_pandas()
-    from digitize.characters.identify import identify
-    from digitize.engine import Engine
+    from digitize.api.engines import engine_for
+    from digitize.classifiers.identify import identify
     from digitize.ingest.documents import load_scan
     from digitize.ingest.folders import find_files
 
-    model, failed = Engine(Settings(recognizer=recognizer)).recognizer, False
+    model, failed = engine_for(Settings(recognizer=recognizer)).recognizer, False
     files = (found.path for path in paths for found in find_files(path) if not found.ignored)
     while batch := list(islice(files, CLASSIFIED_AT_ONCE)):
         images = []

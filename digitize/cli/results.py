@@ -5,10 +5,10 @@ from pathlib import Path
 
 import click
 
+from digitize.batch.process import do_without_pandas
 from digitize.cli import options
 from digitize.cli.terminal import complain, page_name, plain, print_failures, print_list
 from digitize.errors import DigitizeError, exit_status
-from digitize.process import do_without_pandas
 from digitize.settings import FORMATS, parse_formats
 
 commands = click.Group()
@@ -20,7 +20,7 @@ commands = click.Group()
 def status(out: Path, most: int) -> int:
     """Totals, the last run, and the pages that need a look."""
     do_without_pandas()
-    from digitize.archive.status import status_of
+    from digitize.batch.status import status_of
 
     found = status_of(out, most)
     print(f"{found.documents} documents, {sum(found.counts.values())} pages: ", end="")
@@ -47,8 +47,8 @@ def status(out: Path, most: int) -> int:
 def query(out: Path, sql: str, csv: bool, json: bool) -> None:
     """Run a DuckDB query over the results."""
     do_without_pandas()
-    from digitize.archive.database import connect
     from digitize.cli import tabular
+    from digitize.store.database import connect
 
     if csv and json:
         raise DigitizeError("choose one of --csv and --json")
@@ -64,7 +64,7 @@ def query(out: Path, sql: str, csv: bool, json: bool) -> None:
 def search(out: Path, word: str, fuzzy: bool) -> None:
     """Print each line that holds WORD, with its source and page."""
     do_without_pandas()
-    from digitize.archive.search import search as find
+    from digitize.store.search import search as find
 
     marked, found = "\x1b[1;31m{}\x1b[0m" if sys.stdout.isatty() else "«{}»", False
     for hit in find(out, word, fuzzy):
@@ -82,7 +82,7 @@ def search(out: Path, word: str, fuzzy: bool) -> None:
 def report(out: Path, workers: int | None) -> None:
     """Write OUT/report/index.html, for looking over the pages and correcting them."""
     do_without_pandas()
-    from digitize.report.build import build_report
+    from digitize.proofread.report import build_report
 
     print(build_report(out, workers))
 
@@ -93,8 +93,8 @@ def report(out: Path, workers: int | None) -> None:
 def correct(out: Path, file: Path) -> int:
     """Take in corrections. They outlast any later reading of the same scans."""
     do_without_pandas()
-    from digitize.proofing.corrections import load_corrections
-    from digitize.proofing.intake import take_in
+    from digitize.proofread.importing import take_in
+    from digitize.store.corrections import load_corrections
 
     corrections = load_corrections(file)
     problems = list(take_in(out, corrections))
@@ -109,7 +109,7 @@ def correct(out: Path, file: Path) -> int:
 def export(out: Path, formats: str, workers: int | None) -> int:
     """Write searchable PDF, hOCR, ALTO and whole-document text from the stored results."""
     do_without_pandas()
-    from digitize.export.everything import export_all
+    from digitize.batch.exporting import export_all
 
     count, problems = export_all(out, parse_formats(formats), workers)
     print(f"Documents whose exports were new or out of date: {count}")

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from digitize.batch.process import do_without_pandas, use_one_thread
 from digitize.cli import options
 from digitize.cli.terminal import print_failures, print_list
 from digitize.errors import PagesFailedError, exit_status
-from digitize.process import do_without_pandas, use_one_thread
 
 if TYPE_CHECKING:
     from digitize.batch.run import Run

@@ -31,13 +31,13 @@ _target = click.argument("model", type=options.PATH, help="The model file to wri
 )
 def evaluate(folder: Path, recognizer: str | None, layout: Layout, confusions: int) -> int:
     """Measure character and word error rates against ground truth."""
-    from digitize.engine import Engine
-    from digitize.evaluation import Score
+    from digitize.api.engines import engine_for
     from digitize.ingest.documents import open_document
-    from digitize.truth import labelled_in
+    from digitize.training.evaluation import Score
+    from digitize.training.truth import labelled_in
 
     score, files, failed = Score(), labelled_in(folder), False
-    engine = Engine(Settings(recognizer=recognizer, layout=layout))
+    engine = engine_for(Settings(recognizer=recognizer, layout=layout))
     for labelled in files:
         pages = []
         try:
@@ -101,7 +101,7 @@ def train(method: str, data: Path, model: Path, only: str, parameters: str) -> N
 
 def _writable(model: Path) -> Path:
     """A slip in the order of the arguments must not cost somebody their data."""
-    from digitize.modelfile import ModelFile
+    from digitize.networks.modelfile import ModelFile
 
     if model.exists():
         ModelFile(model)

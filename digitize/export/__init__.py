@@ -1,0 +1,1 @@
+"""Stored pages as documents in other formats."""

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 
 from digitize.atomic import write_bytes
 from digitize.export.markup import alto, hocr
-from digitize.output.originals import find_original
-from digitize.output.store import UNFINISHED, Results
-from digitize.output.tables import PageRow
 from digitize.page import Page
+from digitize.store.originals import find_original
+from digitize.store.results import UNFINISHED, Results
+from digitize.store.tables import PageRow
 
 _BY_PAGE = {"hocr": (hocr, "hocr"), "alto": (alto, "xml")}
 

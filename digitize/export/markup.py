@@ -7,8 +7,8 @@ from html import escape
 from importlib.metadata import version
 from itertools import groupby
 
-from digitize.output.tables import Origin
 from digitize.page import Box, Line, Page
+from digitize.store.tables import Origin
 
 
 def hocr(page: Page, origin: Origin) -> str:

@@ -1,0 +1,1 @@
+"""From files to scans: the grey pixels of each page."""

@@ -6,11 +6,11 @@ from pathlib import Path
 import click
 
 from digitize import script
-from digitize.cli.options import PATH
-from digitize.modelfile import SHIPPED
-from digitize.process import tune_memory
-from digitize.recognize.catalogue import LANGUAGE_MODEL, LINE_METHOD, load_recognizer
+from digitize.api.catalogue import LANGUAGE_MODEL, LINE_METHOD, load_recognizer
+from digitize.batch.process import tune_memory
+from digitize.networks.modelfile import SHIPPED
 
+PATH = click.Path(path_type=Path)
 app = click.Group(help=__doc__)
 _data, _work = (click.argument(name, type=PATH) for name in ("data", "work"))
 _system_fonts = click.option("--system-fonts", type=PATH, default="/usr/share/fonts")
@@ -33,7 +33,7 @@ def render(data: Path, work: Path, shards: int, system_fonts: Path) -> None:
 @_system_fonts
 def gauge(data: Path, system_fonts: Path) -> None:
     """Train the gauge of header line and core height."""
-    from digitize.segment.header import GAUGE
+    from digitize.ocr.detect.header import GAUGE
     from digitize.training.gauge import train_gauge
     from digitize.training.render import Renderer
 
@@ -87,7 +87,7 @@ def match(data: Path, work: Path, recognizer: str, doubt_above: float) -> None:
     from digitize.training import real, samples
     from digitize.training.examples import load_examples
     from digitize.training.match import match as match_line
-    from digitize.truth import labelled_in
+    from digitize.training.truth import labelled_in
 
     model = load_recognizer(recognizer)
     for source in sorted((data / "printed" / "train").iterdir()):

@@ -8,17 +8,18 @@ from typing import NamedTuple
 
 import torch
 
+from digitize.api.catalogue import LINE_METHOD, load_recognizer, model_file
 from digitize.atomic import write_bytes
 from digitize.errors import DigitizeError
-from digitize.evaluation import Score
-from digitize.recognize.catalogue import LINE_METHOD, load_recognizer, model_file
+from digitize.networks.trainer import Trainer, schedule
 from digitize.training import wear
+from digitize.training.evaluation import Score
 from digitize.training.export import export, restore
-from digitize.training.fit import Trainer, make_batch, schedule
+from digitize.training.fit import learn, make_batch
 from digitize.training.match import match
 from digitize.training.real import page_lines
 from digitize.training.samples import Sample
-from digitize.truth import labelled_in
+from digitize.training.truth import labelled_in
 
 #: One line in this many is held back, to measure by.
 HELD_BACK, LEAST_LINES = 6, 12
@@ -61,7 +62,7 @@ def adapt(folder: Path, target: Path, base: str) -> Outcome:
     # The statistics of many books are kept: one book's few lines would skew them.
     trainer.network.eval()
     for step in range(STEPS):
-        trainer.step(make_batch(rng, draw, RIBBON_LENGTH), RATE * schedule(step, STEPS))
+        learn(trainer, make_batch(rng, draw, RIBBON_LENGTH), RATE * schedule(step, STEPS))
     strips, truths = [reading.strip for reading, _ in held], [truth for _, truth in held]
 
     def error_of(name: str) -> float:

@@ -14,7 +14,7 @@ from digitize.errors import DigitizeError, UnreadableError
 from digitize.ingest.documents import load_scan
 from digitize.ingest.folders import find_files
 from digitize.ingest.images import scan_of
-from digitize.names import source_name
+from digitize.ingest.names import source_name
 
 Examples = tuple[list[Array], list[str]]
 

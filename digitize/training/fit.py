@@ -10,23 +10,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from digitize import script, strip
+from digitize import script
 from digitize.atomic import replacing
 from digitize.errors import DigitizeError
+from digitize.networks.trainer import Trainer, schedule
+from digitize.ocr import strip
 from digitize.training import wear
 from digitize.training.network import LineNetwork
 from digitize.training.samples import Sample, Shard
 
 #: A batch is this many columns long, and is full once this many samples have not fitted.
 RIBBON_LENGTH, MOST_MISFITS = 12288, 3
-#: Muon trains the matrices with at least this many rows and columns, and AdamW the rest.
-LEAST_MATRIX = 32
 #: The share of samples from each kind of shard, which is the first word of its name.
 SHARES = {"rendered": 0.60, "pages": 0.26, "words": 0.14}
 PEAK_RATE = 2e-3
-WARM_STEPS = 200
-#: The learning rate is level until this share of the steps is left, then falls to zero.
-COOLING = 0.55
 CHECKPOINT, SAVE_EVERY = "checkpoint.pt", 250
 _LABELS = {label: index for index, label in enumerate(script.ALPHABET)}
 
@@ -92,37 +89,8 @@ def ctc_loss(logits: Tensor, batch: Batch) -> Tensor:
     return torch.stack(losses).sum() / max(1, sum(map(len, targets)))
 
 
-class Trainer:
-    def __init__(self, network: torch.nn.Module) -> None:
-        self.device = "cuda" if torch.cuda.is_available() else "cpu"
-        self.half = self.device == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
-        self.network = network.to(self.device).train()
-        matrices = [p for p in network.parameters() if p.ndim == 2 and min(p.shape) >= LEAST_MATRIX]
-        others = [p for p in network.parameters() if all(p is not m for m in matrices)]
-        self.optimizers = [
-            torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
-        ]
-
-    def step(self, batch: Batch, rate: float) -> float:
-        return self.learn(ctc_loss(self.run(batch.ribbon), batch), rate)
-
-    def run(self, images: Tensor) -> Tensor:
-        with torch.autocast(self.device, torch.bfloat16, enabled=self.half):
-            return self.network(images.to(self.device))
-
-    def learn(self, loss: Tensor, rate: float) -> float:
-        self.network.zero_grad()
-        torch.autograd.backward(loss)
-        torch.nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
-        for optimizer in self.optimizers:
-            optimizer.param_groups[0]["lr"] = rate
-            optimizer.step()
-        return loss.item()
-
-
-def schedule(step: int, steps: int) -> float:
-    return min(1, (step + 1) / min(WARM_STEPS, steps / 10), (steps - step) / (COOLING * steps))
+def learn(trainer: Trainer, batch: Batch, rate: float) -> float:
+    return trainer.learn(ctc_loss(trainer.run(batch.ribbon), batch), rate)
 
 
 def train(folder: Path, steps: int) -> Iterator[tuple[int, float]]:
@@ -140,7 +108,7 @@ def train(folder: Path, steps: int) -> Iterator[tuple[int, float]]:
     while done < steps:
         rng, draw, until = random.Random(done), mixture(folder), min(done + SAVE_EVERY, steps)
         losses = [
-            trainer.step(make_batch(rng, draw), PEAK_RATE * schedule(step, steps))
+            learn(trainer, make_batch(rng, draw), PEAK_RATE * schedule(step, steps))
             for step in range(done, until)
         ]
         done = until

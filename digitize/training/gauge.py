@@ -11,12 +11,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from digitize import modelfile, strip
 from digitize.arrays import Array
-from digitize.prepare.sheet import Pyramid, prepare
-from digitize.segment.linking import find_chains
-from digitize.segment.marks import sort_ink
-from digitize.segment.profiles import profiles_of
+from digitize.networks import modelfile
+from digitize.ocr import strip
+from digitize.ocr.detect.linking import find_chains
+from digitize.ocr.detect.marks import sort_ink
+from digitize.ocr.detect.profiles import profiles_of
+from digitize.ocr.prepare.sheet import Pyramid, prepare
 from digitize.training.render import Renderer
 
 EXAMPLES, STEPS, BATCH, RATE = 26_000, 15_000, 128, 3e-3

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from digitize import modelfile, script
+from digitize import script
 from digitize.arrays import Array
-from digitize.recognize.language import COST_STEP, ORDER, hashed, ngrams, stored
+from digitize.networks import modelfile
+from digitize.ocr.recognize.language import COST_STEP, ORDER, hashed, ngrams, stored
 
 DISCOUNT = 0.85
 #: The least count at which an n-gram of each length is kept.

@@ -6,8 +6,9 @@ from itertools import pairwise
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import Levenshtein
 
-from digitize import script, strip
-from digitize.recognize.readings import Reading, ReadWord
+from digitize import script
+from digitize.ocr import strip
+from digitize.ocr.recognize.readings import Reading, ReadWord
 from digitize.training.samples import Sample
 
 #: How alike, out of 100, a reading and its truth must be.

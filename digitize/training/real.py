@@ -7,12 +7,13 @@ import numpy as np
 
 from digitize.arrays import Array
 from digitize.ingest.documents import open_document
-from digitize.orientation import View, upright_view
-from digitize.prepare.polarity import positive
-from digitize.prepare.sheet import Pyramid
-from digitize.recognize.readings import Reading, Recognizer
+from digitize.ocr.detect.rule_based import default_detector
+from digitize.ocr.orientation import View, upright_view
+from digitize.ocr.prepare.polarity import positive
+from digitize.ocr.prepare.sheet import Pyramid
+from digitize.ocr.recognize.readings import Reading, Recognizer
 from digitize.training.match import paired
-from digitize.truth import Labelled
+from digitize.training.truth import Labelled
 
 
 def page_lines(
@@ -21,7 +22,9 @@ def page_lines(
     for one in labelled:
         with closing(open_document(one.path)) as document:
             for index in one.indices(len(document)):
-                view = upright_view(Pyramid(positive(document.scan(index).pixels)), recognizer)
+                view = upright_view(
+                    Pyramid(positive(document.scan(index).pixels)), default_detector(), recognizer
+                )
                 yield from paired(view.read_all(), one.text)
 
 
@@ -31,4 +34,6 @@ def word_lines(
     """From tight crops of single words."""
     for image, label in zip(images, labels, strict=True):
         padded = np.pad(image, len(image) // 3, constant_values=np.percentile(image, 85))
-        yield from paired(View(Pyramid(padded), 0, recognizer).read_all()[:1], label)
+        yield from paired(
+            View(default_detector().detect(Pyramid(padded), 0), recognizer).read_all()[:1], label
+        )

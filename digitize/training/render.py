@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from digitize import script, strip
+from digitize import script
 from digitize.arrays import Array
+from digitize.ocr import strip
 from digitize.training import wear
 from digitize.training.corpus import Corpus
 from digitize.training.fonts import DRAWN_CORE as CORE

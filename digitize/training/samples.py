@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import feather
 
-from digitize import strip
 from digitize.arrays import Array
 from digitize.atomic import replacing
+from digitize.ocr import strip
 
 
 class Sample(NamedTuple):

@@ -10,7 +10,7 @@ from digitize import script
 from digitize.classifiers import METHODS, GlyphClassifier
 from digitize.classifiers.gridnet import IDEAL_NUMERALS
 from digitize.classifiers.storage import save_classifiers
-from digitize.modelfile import SHIPPED
+from digitize.networks.modelfile import SHIPPED
 from digitize.training.characters import DEVANAGARI, LATIN, by_class, subset, zone_classifier
 from digitize.training.corpus import sentences
 from digitize.training.examples import Examples, load_examples

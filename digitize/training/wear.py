@@ -9,8 +9,8 @@ from functools import cache
 import cv2
 import numpy as np
 
-from digitize import strip
 from digitize.arrays import Array
+from digitize.ocr import strip
 
 _NOISE_SHAPE = (256, 4096)
 

@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
-from digitize import script, strip
+from digitize import script
 from digitize.arrays import Array
-from digitize.recognize.split_model import MISCUT
-from digitize.segment import zones
-from digitize.segment.zones import Span
+from digitize.classifiers import zones
+from digitize.classifiers.split_model import MISCUT
+from digitize.classifiers.zones import Span
+from digitize.ocr import strip
 from digitize.training.examples import Examples
 from digitize.training.fonts import DRAWN_CORE, Face
 

@@ -1,0 +1,1 @@
+"""`digitize.read`, and the engine that each choice of settings asks for."""

@@ -1,0 +1,39 @@
+"""Settings made ready to read with: the recognizer loaded, and the layout chosen."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import Protocol
+
+from digitize.api.catalogue import load_recognizer
+from digitize.ingest.scan import Scan
+from digitize.ocr.detect.rule_based import default_detector
+from digitize.ocr.engine import Engine
+from digitize.ocr.recognize.readings import Recognizer
+from digitize.page import Page
+from digitize.settings import Settings
+
+
+class PageReader(Protocol):
+    @property
+    def recognizer(self) -> Recognizer: ...
+
+    def read(self, scan: Scan, source: str, number: int) -> Page: ...
+
+
+def engine_for(settings: Settings) -> PageReader:
+    recognizer = _loaded(settings.model, _last_changed(settings.model))
+    if settings.layout == "page":
+        return Engine(default_detector(), recognizer)
+    from digitize.classifiers.engine import CharacterEngine
+
+    return CharacterEngine(recognizer, settings.layout == "boxes", settings.only)
+
+
+def _last_changed(name: str) -> int:
+    """So that a model file which is trained again is loaded again."""
+    return Path(name).stat().st_mtime_ns if Path(name).is_file() else 0
+
+
+@lru_cache(maxsize=2)
+def _loaded(name: str, _changed: int) -> Recognizer:
+    return load_recognizer(name)

@@ -1,0 +1,30 @@
+"""Read a sheet of single characters: in ruled boxes, or scattered at any angle."""
+
+from dataclasses import dataclass
+
+from digitize.classifiers.boxes import read_boxes
+from digitize.classifiers.scattered import read_scattered
+from digitize.ingest.scan import Scan
+from digitize.ocr.layout.place import page_of
+from digitize.ocr.prepare.polarity import positive
+from digitize.ocr.prepare.sheet import Pyramid, sheet_at
+from digitize.ocr.recognize.readings import Recognizer
+from digitize.page import Page
+
+#: Forms and maps are looked at with their longer side under this many pixels.
+LONGEST_FORM, LONGEST_MAP = 3600, 8000
+
+
+@dataclass(frozen=True)
+class CharacterEngine:
+    recognizer: Recognizer
+    ruled: bool
+    only: str
+
+    def read(self, scan: Scan, source: str, number: int) -> Page:
+        level = (
+            max(scan.pixels.shape) // (LONGEST_FORM if self.ruled else LONGEST_MAP)
+        ).bit_length()
+        sheet = sheet_at(Pyramid(positive(scan.pixels)), level, 0, straighten=self.ruled)
+        blocks = (read_boxes if self.ruled else read_scattered)(sheet, self.recognizer, self.only)
+        return page_of(blocks, sheet, scan, source, number)

@@ -1,0 +1,63 @@
+"""`--layout scattered`: separate characters at any angle, as on a map."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from digitize.arrays import Array, weighted_quantile
+from digitize.classifiers.identify import MARGIN, identify, lifted
+from digitize.ocr.layout.phrases import Block, Phrase, Placed, rows_of, words_of
+from digitize.ocr.prepare.blobs import Blobs
+from digitize.ocr.prepare.sheet import Sheet
+from digitize.ocr.recognize.readings import Akshara, ReadWord, Recognizer
+from digitize.page import Box
+
+#: In units of the usual character's size: what is too small or too large to be one.
+SMALLEST, LARGEST = 0.3, 6.0
+#: Nor is one as few pixels long as this.
+SPECK = 6
+#: Marks larger than this percentile count no more than it towards the usual size.
+LARGE_PERCENTILE = 90
+#: A mark with between these shares of its neighbour's ink, within this share of its size, is its
+#: dot or sign.
+DOT_INK, DOT_REACH = (0.01, 0.33), 0.33
+
+
+def read_scattered(sheet: Sheet, recognizer: Recognizer, only: str) -> list[Block]:
+    found = dict(_characters(sheet)) if sheet.has_ink else {}
+    identities, phrases = identify(list(found.values()), recognizer, only), list[Phrase]()
+    for box, (text, confidence, angle) in zip(found, identities, strict=True):
+        if text:
+            word = ReadWord([Akshara(text, confidence, *box, angle)], confidence)
+            phrases.append(Phrase([word], box.left, box.right, box.top, box.bottom, len(phrases)))
+    return (
+        [[[Placed(word) for word in words_of(row)] for row in rows_of(phrases)]] if phrases else []
+    )
+
+
+def _characters(sheet: Sheet) -> Iterator[tuple[Box, Array]]:
+    blobs = sheet.blobs
+    sides, taken = np.maximum(blobs.widths, blobs.heights), np.zeros(len(blobs), bool)
+    weights = np.minimum(sides, np.percentile(sides[1:], LARGE_PERCENTILE)) ** 2
+    usual = weighted_quantile(sides, weights, 0.5)
+    for blob in np.argsort(-blobs.areas).tolist():
+        if not taken[blob] and max(SPECK, SMALLEST * usual) < sides[blob] < LARGEST * usual:
+            members = [n for n in (blob, *_dots_of(blobs, blob)) if not taken[n]]
+            taken[members] = True
+            window = _window(box := blobs.around(members), MARGIN)
+            yield box, lifted(sheet.ink[window], np.isin(blobs.labels[window], members))
+
+
+def _dots_of(blobs: Blobs, blob: int) -> list[int]:
+    reach = round(DOT_REACH * max(blobs.widths[blob], blobs.heights[blob])) + 1
+    labels = blobs.labels[_window(blobs.around([blob]), reach)]
+    near = cv2.distanceTransform((labels != blob).view(np.uint8), cv2.DIST_L2, 3) <= reach
+    others = np.unique(labels[near])
+    shares = blobs.areas[others] / blobs.areas[blob]
+    return others[(DOT_INK[0] < shares) & (shares < DOT_INK[1])].tolist()
+
+
+def _window(box: Box, margin: int) -> tuple[slice, slice]:
+    left, top = max(0, box.left - margin), max(0, box.top - margin)
+    return np.s_[top : box.bottom + margin, left : box.right + margin]

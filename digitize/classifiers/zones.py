@@ -1,0 +1,119 @@
+"""The explicit splitter: a strip's three zones, and where its middle zone might be cut."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from digitize.arrays import Array
+from digitize.classifiers.glyph import SIZE
+from digitize.ocr import strip
+
+#: The rows of each zone. The middle one is cut below the header line, which joins all letters.
+UPPER, MIDDLE, LOWER = (
+    np.s_[: strip.HEADER],
+    np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 3],
+    np.s_[strip.BASELINE - 5 :],
+)
+#: The rows of the header line, of what hangs from it, and of both with any full stop.
+HEADER, HANGING, BODY = (
+    np.s_[strip.OVER_HEADER : strip.UNDER_HEADER - 1],
+    np.s_[strip.UNDER_HEADER : strip.BASELINE - 1],
+    np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 2],
+)
+INK = 110
+#: In columns: a space, the widest cluster, and the narrowest piece that may be letters touching.
+SPACE, WIDEST, TOUCHING = 4, 44, 13
+MOST_PIECES = 5
+#: Touching letters are cut at the thinnest column within this many. It has less than the first
+#: number of pixels of ink, and each side has a column with more than the second.
+CUT_REACH, THIN, STROKE = 2, 1.5, 4
+#: Letters are enlarged by this factor.
+ZOOM = 1.4
+#: Marks are seen in a window this wide, from this many columns before their letter's right side.
+MARK_WINDOW, BEFORE_UPPER, BEFORE_LOWER = 22, 13, 16
+
+
+class Span(NamedTuple):
+    left: int
+    right: int
+
+
+def word_spans(image: Array) -> list[Span]:
+    return _runs(_inked(image[BODY]), SPACE)
+
+
+def pieces_of(image: Array, word: Span) -> list[Span]:
+    """What hangs apart once the header line is removed, cut again where letters may touch."""
+    window = image[:, word.left : word.right]
+    inked = _inked(window[HANGING])
+    # Quotes and full stops lie outside those rows, and have no header line over them.
+    for left, right in _runs(_inked(window[BODY]), 1):
+        inked[left:right] |= not inked[left:right].any()
+    weight = window[HANGING].sum(axis=0) / 255
+    pieces = []
+    for left, right in _runs(inked, 1):
+        cuts = [left]
+        for x in range(left + CUT_REACH, right - 1) if right - left >= TOUCHING else ():
+            thinnest = THIN > weight[x] == weight[x - CUT_REACH : x + CUT_REACH + 1].min()
+            if (
+                thinnest
+                and x - cuts[-1] > CUT_REACH
+                and min(weight[cuts[-1] : x].max(), weight[x:right].max()) > STROKE
+            ):
+                cuts.append(x)
+        pieces += [
+            Span(word.left + a, word.left + b)
+            for a, b in zip(cuts, [*cuts[1:], right], strict=True)
+        ]
+    return pieces
+
+
+def candidates(pieces: list[Span]) -> list[tuple[int, int]]:
+    """The runs of pieces, as first and end, that could be one letter or cluster."""
+    return [
+        (first, end)
+        for end in range(1, len(pieces) + 1)
+        for first in range(max(0, end - MOST_PIECES), end)
+        if first == end - 1 or pieces[end - 1].right - pieces[first].left <= WIDEST
+    ]
+
+
+def is_joined(image: Array, span: Span) -> bool:
+    """Whether the header line runs on from one of its sides."""
+    header = _inked(image[HEADER])
+    return bool(
+        header[max(0, span.left - SPACE) : span.left].all()
+        or header[span.right : span.right + SPACE].all()
+    )
+
+
+def whole_glyph(image: Array, span: Span) -> Array:
+    return np.pad(image[:, max(0, span.left - 1) : span.right + 1], 2)
+
+
+def middle_glyph(image: Array, span: Span) -> Array:
+    """At a fixed scale unless it is too wide, since size and height tell letters from marks."""
+    width = min(SIZE - 2, max(2, round(ZOOM * (span.right - span.left))))
+    glyph = np.zeros((SIZE, SIZE), np.uint8)
+    left = (SIZE - width) // 2
+    glyph[:, left : left + width] = cv2.resize(image[MIDDLE, span.left : span.right], (width, SIZE))
+    return glyph
+
+
+def outer_glyph(image: Array, span: Span, zone: slice) -> Array:
+    """What lies above or below a letter's right side, where its marks attach."""
+    before = BEFORE_LOWER if zone == LOWER else BEFORE_UPPER
+    matrix = np.array([[1, 0, before - span.right], [0, 1, 0]], np.float32)
+    window = cv2.warpAffine(image[zone], matrix, (MARK_WINDOW, len(image[zone])))
+    return cv2.resize(window, (SIZE, SIZE))
+
+
+def _inked(rows: Array) -> Array:
+    return rows.max(axis=0) > INK
+
+
+def _runs(inked: Array, least_gap: int) -> list[Span]:
+    columns = np.flatnonzero(inked)
+    breaks = np.flatnonzero(np.diff(columns) > least_gap) + 1
+    return [Span(int(run[0]), int(run[-1]) + 1) for run in np.split(columns, breaks) if len(run)]

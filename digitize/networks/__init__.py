@@ -1,0 +1,1 @@
+"""Model files, running networks, and the PyTorch parts that every network is trained with."""

@@ -1,0 +1,1 @@
+"""From a scan to a page. `engine.py` shows the stages in order."""

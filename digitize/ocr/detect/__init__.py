@@ -1,0 +1,1 @@
+"""Where a page's lines, rules and pictures are."""

@@ -1,0 +1,1 @@
+"""Reading order, tables and regions."""

@@ -1,0 +1,1 @@
+"""A scan at several sizes, and its ink apart from its paper."""

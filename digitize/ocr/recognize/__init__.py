@@ -1,0 +1,1 @@
+"""From the image of a line to its words."""

@@ -1,0 +1,63 @@
+"""Read unsure lines again at other sizes, since a wrong core height is the commonest cause."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from digitize.ocr.detect.header import SHORT_LINE, Track
+from digitize.ocr.recognize.readings import Reading
+
+#: A line whose aksharas are this sure on average needs no second look; a short one, whose
+#: size is only a guess, must be surer.
+SURE_LINE, SURE_SHORT_LINE = 0.88, 0.95
+OTHER_SIZES = (0.84, 1.2)
+#: A second reading must be this much surer, with at least this share of the first one's aksharas.
+LEAST_GAIN, LEAST_LENGTH = 0.02, 0.75
+#: A short piece may share the header line of a sure line whose core is within this factor of its
+#: own, if its middle lies between these depths under that header line, in cores.
+MOST_UNLIKE, LEVEL_DEPTHS = 2.0, (-0.2, 1.2)
+#: Long lines are tried this many at a time, until fewer than this many of them gain.
+AT_ONCE, LEAST_MENDED = 8, 2
+
+Read = Callable[[list[Track]], list[Reading]]
+
+
+def look_again(readings: list[Reading], read: Read) -> list[Reading]:
+    """Short lines all get a second look; long ones from the least sure up, while it pays."""
+    sure = [reading.track for reading in readings if reading.confidence >= SURE_SHORT_LINE]
+    # A reading with no words has no confidence, and goes last.
+    ranked = sorted(range(len(readings)), key=lambda n: readings[n].confidence or 1)
+    unsure = [n for n in ranked if _is_unsure(readings[n])]
+    short = [n for n in unsure if readings[n].track.length < SHORT_LINE]
+    long = [n for n in unsure if readings[n].track.length >= SHORT_LINE]
+    better = list(readings)
+    while short or long:
+        batch, long = long[:AT_ONCE], long[AT_ONCE:]
+        tries = [(n, track) for n in short + batch for track in _other_tracks(readings[n], sure)]
+        for (n, _), other in zip(tries, read([track for _, track in tries]), strict=True):
+            whole = len(other.chances) >= LEAST_LENGTH * len(readings[n].chances)
+            if whole and other.confidence > better[n].confidence + LEAST_GAIN:
+                better[n] = other
+        if sum(better[n] is not readings[n] for n in batch) < LEAST_MENDED:
+            break
+        short = []
+    return better
+
+
+def _is_unsure(reading: Reading) -> bool:
+    needed = SURE_SHORT_LINE if reading.track.length < SHORT_LINE else SURE_LINE
+    return reading.confidence < needed and not reading.track.in_picture
+
+
+def _other_tracks(reading: Reading, sure: list[Track]) -> list[Track]:
+    track = reading.track
+    others = [track.rescaled(size) for size in OTHER_SIZES if reading.words or not sure]
+    if track.length < SHORT_LINE and (level := [t for t in sure if _may_continue(track, t)]):
+        near = min(level, key=track.gap_to)
+        others.append(replace(track, ys=near.header(track.xs), core=near.core))
+    return others
+
+
+def _may_continue(piece: Track, line: Track) -> bool:
+    depth = (piece.middle - line.ys[0 if line.left > piece.left else -1]) / line.core
+    alike = 1 / MOST_UNLIKE < line.core / piece.core < MOST_UNLIKE
+    return bool(alike and LEVEL_DEPTHS[0] < depth < LEVEL_DEPTHS[1])

@@ -1,0 +1,71 @@
+"""Cut a line out of the scan as a strip."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from digitize.arrays import Array
+from digitize.ingest.scan import MAX_SIDE
+from digitize.ocr import strip
+from digitize.ocr.detect.header import Track
+from digitize.ocr.prepare.binarize import flatten
+from digitize.ocr.prepare.sheet import Sheet
+
+#: Columns of paper kept at each end.
+MARGIN = 4
+#: Strips are sampled from the smallest copy of the scan with a core of this many pixels.
+LEAST_SOURCE_CORE = 14
+#: Ink is measured in the core and this many rows beyond it. There, these shares of the pixels
+#: are paper and are less than full ink, which is at least this much darker.
+BODY_MARGIN, PAPER_SHARE, PALE_SHARE, LEAST_CONTRAST = 4, 0.3, 0.98, 40
+#: Beyond the scan lies its lightest tone, of this many points each way.
+PAPER_POINTS = 16
+_ROWS = np.arange(strip.HEIGHT, dtype=np.float32)[:, None] + 0.5 - strip.HEADER
+
+
+@dataclass(frozen=True)
+class Strip:
+    image: Array
+    track: Track
+    #: For each column's middle, the sheet's x and the header line's y.
+    xs: Array
+    ys: Array
+
+    @property
+    def step(self) -> float:
+        """The size of one of its pixels on the sheet."""
+        return self.track.core / strip.CORE
+
+
+def cut_strips(sheet: Sheet, tracks: list[Track]) -> list[Strip]:
+    scan = sheet.pyramid[0]
+    paper = scan[:: scan.shape[0] // PAPER_POINTS + 1, :: scan.shape[1] // PAPER_POINTS + 1].max()
+    return [_cut(sheet, track, float(paper)) for track in tracks]
+
+
+def _cut(sheet: Sheet, track: Track, paper: float) -> Strip:
+    step, to_scan = track.core / strip.CORE, sheet.to_scan.tolist()
+    width = min(math.ceil((track.right - track.left) / step) + 2 * MARGIN, MAX_SIDE)
+    xs = np.arange(width, dtype=np.float32) * step + (track.left + (0.5 - MARGIN) * step)
+    ys = track.header(xs).astype(np.float32)
+    level = max(
+        0, math.floor(math.log2(track.core * math.hypot(*to_scan[0][:2]) / LEAST_SOURCE_CORE))
+    )
+    scale = 0.5**level
+    maps = [
+        (a * scale * xs + b * scale * ys) + (b * scale * step * _ROWS + (c * scale - 0.5))
+        for a, b, c in to_scan
+    ]
+    grey = cv2.remap(sheet.pyramid[level], *maps, cv2.INTER_LINEAR, borderValue=(paper,))
+    return Strip(_full_strength(flatten(grey, strip.CORE + 1)), track, xs, ys)
+
+
+def _full_strength(ink: Array) -> Array:
+    """Stretch so that the paper's grain is nothing and the darkest print is full ink."""
+    body = ink[strip.HEADER - BODY_MARGIN : strip.BASELINE + BODY_MARGIN]
+    counts = cv2.calcHist([body], [0], None, [256], [0, 256]).cumsum()
+    paper, full = counts.searchsorted((PAPER_SHARE * body.size, PALE_SHARE * body.size)).tolist()
+    gain = 255 / max(full - paper, LEAST_CONTRAST)
+    return cv2.addWeighted(ink, gain, ink, 0, -paper * gain)

@@ -1,0 +1,1 @@
+"""Checking results against their scans, in a browser."""

@@ -1,0 +1,1 @@
+"""An output folder: its tables, names, corrections, queries and search."""
