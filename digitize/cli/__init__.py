@@ -6,7 +6,7 @@ import sys
 import click
 
 from digitize.batch.process import exit_at_once, tune_memory
-from digitize.cli import reading, results, running, training
+from digitize.cli import proofreading, querying, reading, results, running, training
 from digitize.cli.terminal import complain
 from digitize.errors import DigitizeError
 
@@ -14,7 +14,7 @@ INTERRUPTED = 130
 
 app = click.CommandCollection(
     "digitize",
-    [module.commands for module in (running, reading, results, training)],
+    [module.commands for module in (running, reading, results, querying, proofreading, training)],
     help="Read scans of printed Hindi, Marathi, Sanskrit and Nepali into text and Parquet.",
     context_settings={"show_default": True, "max_content_width": 100},
 )

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from digitize.errors import exit_status
+
 if TYPE_CHECKING:
     from digitize.batch.summary import Failure
 
@@ -17,6 +19,13 @@ def plain(text: object) -> str:
 
 def complain(message: object) -> None:
     print(plain(message), file=sys.stderr)
+
+
+def complain_of(problems: Sequence[str]) -> int:
+    """Print each problem, and return the exit status that they earn."""
+    for problem in problems:
+        complain(problem)
+    return exit_status(problems)
 
 
 def print_list(heading: str, items: Sequence[str], most: int = MOST_LISTED) -> None:

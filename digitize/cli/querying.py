@@ -1,0 +1,47 @@
+"""Commands that ask questions of an output folder: `query` and `search`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from digitize.cli import options
+from digitize.cli.terminal import complain, plain
+from digitize.errors import DigitizeError
+
+commands = click.Group()
+
+
+@commands.command()
+@options.out
+@click.argument("sql", help="Over pages, lines, words and chars.")
+@click.option("--csv", is_flag=True, help="Print CSV.")
+@click.option("--json", is_flag=True, help="Print a JSON array.")
+def query(out: Path, sql: str, csv: bool, json: bool) -> None:
+    """Run a DuckDB query over the results."""
+    from digitize.cli import tabular
+    from digitize.store.database import connect
+
+    if csv and json:
+        raise DigitizeError("choose one of --csv and --json")
+    with connect(out, sql) as db:
+        show = tabular.print_csv if csv else tabular.print_json if json else tabular.print_table
+        show(db.execute(sql))
+
+
+@commands.command()
+@options.out
+@click.argument("word", help="A word, part of one, or a phrase.")
+@click.option("--fuzzy", is_flag=True, help="Allow for misread characters.")
+def search(out: Path, word: str, fuzzy: bool) -> None:
+    """Print each line that holds WORD, with its source and page."""
+    from digitize.store.search import search as find
+
+    marked, found = "\x1b[1;31m{}\x1b[0m" if sys.stdout.isatty() else "«{}»", False
+    for hit in find(out, word, fuzzy):
+        parts = (plain(part.replace("\t", "  ")) for part in hit.parts)
+        line = "".join(marked.format(part) if n % 2 else part for n, part in enumerate(parts))
+        print(plain(hit.source) + " (replaced)" * hit.replaced, hit.page, line, sep="\t")
+        found = True
+    if not found:
+        complain("No matches." if fuzzy else "No matches; --fuzzy allows for misread characters.")
