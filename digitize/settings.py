@@ -9,8 +9,23 @@ from digitize.errors import DigitizeError
 PdfRenderer = Literal["pdfium", "poppler"]
 #: Seconds. An ordinary page takes a tenth of one, and a broadsheet some tens.
 PAGE_TIME_LIMIT = 300.0
-FORMATS = ("pdf", "hocr", "alto", "txt")
 
+
+#: Each export is one file, OUT/NAME/SOURCE.NAME, or a flat folder of files, OUT/NAME/SOURCE/.
+FORMATS: dict[str, Literal["file", "folder"]] = {
+    "pdf": "file",
+    "hocr": "folder",
+    "alto": "folder",
+    "txt": "file",
+    "md": "file",
+    "epub": "file",
+    "xlsx": "file",
+    "mets": "folder",
+}
+#: What `digitize export` writes when it is given no formats.
+USUAL_FORMATS = ("pdf", "hocr", "alto", "txt")
+#: OUT/images/SOURCE/ holds the pages that hOCR and ALTO name, and the pictures of Markdown.
+IMAGES = "images"
 
 Layout = Literal["page", "boxes", "scattered"]
 DEFAULT_RECOGNIZERS = {"page": "hog-line", "boxes": "hog-hand", "scattered": "eigenspace"}
