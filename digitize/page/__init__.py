@@ -22,6 +22,8 @@ Role = Literal[
     "paragraph", "heading", "verse", "list", "table", "caption",
     "footnote", "margin", "header", "footer", "picture", "unread",
 ]  # fmt: skip
+#: The text that is read straight through. The rest stands beside it.
+BODY_ROLES: tuple[Role, ...] = ("paragraph", "heading", "verse", "list", "table")
 
 
 class Box(NamedTuple):

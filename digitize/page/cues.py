@@ -1,0 +1,31 @@
+"""What a line's own text says about its place: how it opens, and how it ends."""
+
+import re
+
+from digitize import script
+
+_DANDAS = script.DANDA + script.DOUBLE_DANDA
+_CLOSERS = r"""\s'"’”)\]"""
+_RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
+_NUMBER = r"\d{1,4}(?:\.\d{1,2})*"
+_LETTER = rf"(?:[{script.LETTERS}]{{1,2}}|[a-zA-Z]|[ivx]{{1,5}}|[IVX]{{1,5}})"
+#: A letter before a stop is as often an initial or a title, unless it is among the first few.
+_ITEM = (
+    rf"[(\[]\s?(?:{_NUMBER}|{_LETTER})\s?[)\]]|{_NUMBER}\s?(?:[.)\]](?!\d))|{_LETTER}\)"
+    rf"|(?:[{script.CONSONANTS[:5]}a-e]|[ivx]{{1,4}})\.\s|[•●▪■◆*–-]\s"
+)
+
+#: It opens with the number, letter or bullet of an item in a list.
+opens_item = re.compile(rf"""['"‘“]?(?:{_ITEM})""").match
+#: It opens with a footnote's mark.
+opens_note = re.compile(rf"[(\[]?(?:\d{{1,3}}(?!\d)|[{_RAISED}*†‡§+×])").match
+#: It ends a sentence, perhaps with a verse's number or a footnote's mark after it.
+ends_sentence = re.compile(
+    rf"(?:[{_DANDAS}][\d{_CLOSERS}]*|[.?!][{_CLOSERS}]*)[{_RAISED}*†]*$"
+).search
+#: It ends a line of verse.
+ends_in_danda = re.compile(rf"[{_DANDAS}][\d\W]*$").search
+#: It ends a stanza: with a double danda, or with a number between dandas.
+ends_stanza = re.compile(
+    rf"(?:{script.DOUBLE_DANDA}|{script.DANDA}\s?[{script.DANDA}\d])[\d\W]*$"
+).search
