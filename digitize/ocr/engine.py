@@ -1,17 +1,18 @@
 """Read a page: each stage once, in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from digitize.ingest.scan import Scan
-from digitize.ocr.detect.detection import Detector
+from digitize.ocr.detect.detection import Detection, Detector
 from digitize.ocr.layout.order import arrange
 from digitize.ocr.layout.place import page_of
-from digitize.ocr.orientation import upright_view
-from digitize.ocr.prepare.polarity import positive
-from digitize.ocr.prepare.sheet import Pyramid
-from digitize.ocr.recognize.readings import Recognizer
-from digitize.ocr.recognize.review import keep_text
+from digitize.ocr.orientation import right_way_up
+from digitize.ocr.prepare.frame import Pyramid
+from digitize.ocr.recognize.readings import Reading, Recognizer
+from digitize.ocr.recognize.review import review
 from digitize.ocr.recognize.second_look import look_again
+from digitize.ocr.recognize.strips import cut_strips
+from digitize.ocr.sideways import read_sideways
 from digitize.page import Page
 
 
@@ -21,7 +22,20 @@ class Engine:
     recognizer: Recognizer
 
     def read(self, scan: Scan, source: str, number: int) -> Page:
-        view = upright_view(Pyramid(positive(scan.pixels)), self.detector, self.recognizer)
-        readings = keep_text(look_again(view.read_all(), view.read))
-        blocks = arrange(readings, view.found.level_rules, view.found.upright_rules)
-        return page_of(blocks, view.sheet, scan, source, number)
+        found, readings = self.read_lines(Pyramid(scan.pixels))
+        readings += read_sideways(found, self.detector, self.recognizer)
+        text = review(readings, found)
+        blocks = arrange(text.readings, found.level_rules, found.upright_rules)
+        page = page_of(blocks, found.frame, scan, source, number)
+        return replace(
+            page, status="blank" if text.blank else page.status, unread=text.unread_share
+        )
+
+    def read_lines(self, pyramid: Pyramid) -> tuple[Detection, list[Reading]]:
+        """Every level line, however poorly it reads."""
+        found = self.detector.detect(pyramid)
+        readings = self.recognizer.read(cut_strips(found.frame, found.tracks))
+        found, readings = right_way_up(found, readings, self.detector, self.recognizer)
+        return found, look_again(
+            readings, lambda tracks: self.recognizer.read(cut_strips(found.frame, tracks))
+        )

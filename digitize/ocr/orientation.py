@@ -1,64 +1,33 @@
-"""Which way up a page is: the way in which its longest lines read well.
+"""Check by reading which way up a page is.
 
-The recognizer knows that the header line is on top, and can judge English pages too.
+The detector tells level print from upright print well, and up from down less well.
 """
 
-import numpy as np
-
 from digitize.ocr.detect.detection import Detection, Detector
-from digitize.ocr.detect.header import Track
-from digitize.ocr.prepare.sheet import Pyramid
 from digitize.ocr.recognize.readings import Reading, Recognizer
 from digitize.ocr.recognize.strips import cut_strips
 
-#: About this many cores of the longest lines are read as the test. Most pages are upright, and
-#: read faster in one batch than in two, so up to this many are read with them.
-SAMPLE_LENGTH, AT_ONCE = 150, 1400
-#: A page is upright if aksharas this sure cover this share of the sample.
-SURE, UPRIGHT_SHARE = 0.9, 0.45
-#: Otherwise it is turned, if that makes the share this many times as large, over this many
-#: aksharas.
-TURN_GAIN, TURN_EVIDENCE = 1.7, 6
+#: A page that reads with this confidence is the right way up.
+SURE_PAGE = 0.7
+#: Any other is turned, if that raises its confidence by this much.
+TURN_GAIN = 0.15
 
 
-class View:
-    """A page one way up, with its lines found and a sample of them read."""
-
-    def __init__(self, found: Detection, recognizer: Recognizer) -> None:
-        self.found, self.sheet = found, found.sheet
-        self._recognizer = recognizer
-        self._unread = sorted(found.tracks, key=lambda track: (not track.in_picture, track.length))
-        lengths = np.cumsum([track.length for track in reversed(self._unread)])
-        sampled = lengths.searchsorted(SAMPLE_LENGTH) + 1
-        at_once = sampled if self.sheet.rotation else lengths.searchsorted(AT_ONCE) + 1
-        self._read = self.read(self._unread[: -at_once - 1 : -1])
-        del self._unread[-at_once:]
-        sample = self._read[:sampled]
-        # Scraps, and letters on their side, can each pass for a word of one character.
-        sure = [
-            (akshara.right - akshara.left) / reading.track.core
-            for reading in sample
-            for word in reading.words
-            for akshara in word.aksharas
-            if akshara.confidence > SURE and len(word.aksharas) > 1 and akshara.text[0].isalnum()
-        ]
-        self.sure_aksharas = len(sure)
-        self.sure_share = sum(sure) / max(sum(r.track.length for r in sample), 1)
-
-    def read(self, tracks: list[Track]) -> list[Reading]:
-        return self._recognizer.read(cut_strips(self.sheet, tracks))
-
-    def read_all(self) -> list[Reading]:
-        return self._read + self.read(self._unread)
+def right_way_up(
+    found: Detection, readings: list[Reading], detector: Detector, recognizer: Recognizer
+) -> tuple[Detection, list[Reading]]:
+    frame, best = found.frame, sureness(readings)
+    if best >= SURE_PAGE or (len(readings) < 2 and not frame.rotation):
+        return found, readings
+    for rotation in sorted({0, (frame.rotation + 180) % 360} - {frame.rotation}):
+        turned = detector.detect(frame.pyramid, rotation)
+        read = recognizer.read(cut_strips(turned.frame, turned.tracks))
+        if sureness(read) > best + TURN_GAIN:
+            found, readings, best = turned, read, sureness(read)
+    return found, readings
 
 
-def upright_view(pyramid: Pyramid, detector: Detector, recognizer: Recognizer) -> View:
-    best = View(detector.detect(pyramid, 0), recognizer)
-    needed = TURN_GAIN * best.sure_share
-    for rotation in (90, 270, 180):
-        if best.sure_share > UPRIGHT_SHARE or not best.sheet.has_ink:
-            break
-        turned = View(detector.detect(pyramid, rotation), recognizer)
-        if turned.sure_share > needed and turned.sure_aksharas >= TURN_EVIDENCE:
-            best, needed = turned, turned.sure_share
-    return best
+def sureness(readings: list[Reading]) -> float:
+    """The mean confidence along the lines."""
+    total = sum(reading.track.length for reading in readings)
+    return sum(reading.confidence * reading.track.length for reading in readings) / (total or 1)

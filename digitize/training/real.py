@@ -7,11 +7,11 @@ import numpy as np
 
 from digitize.arrays import Array
 from digitize.ingest.documents import open_document
-from digitize.ocr.detect.rule_based import default_detector
-from digitize.ocr.orientation import View, upright_view
-from digitize.ocr.prepare.polarity import positive
-from digitize.ocr.prepare.sheet import Pyramid
+from digitize.ocr.detect import default_detector
+from digitize.ocr.engine import Engine
+from digitize.ocr.prepare.frame import Pyramid
 from digitize.ocr.recognize.readings import Reading, Recognizer
+from digitize.ocr.recognize.strips import cut_strips
 from digitize.training.match import paired
 from digitize.training.truth import Labelled
 
@@ -19,13 +19,12 @@ from digitize.training.truth import Labelled
 def page_lines(
     labelled: Iterable[Labelled], recognizer: Recognizer
 ) -> Iterator[tuple[Reading, str]]:
+    engine = Engine(default_detector(), recognizer)
     for one in labelled:
         with closing(open_document(one.path)) as document:
             for index in one.indices(len(document)):
-                view = upright_view(
-                    Pyramid(positive(document.scan(index).pixels)), default_detector(), recognizer
-                )
-                yield from paired(view.read_all(), one.text)
+                _, readings = engine.read_lines(Pyramid(document.scan(index).pixels))
+                yield from paired(readings, one.text)
 
 
 def word_lines(
@@ -34,6 +33,6 @@ def word_lines(
     """From tight crops of single words."""
     for image, label in zip(images, labels, strict=True):
         padded = np.pad(image, len(image) // 3, constant_values=np.percentile(image, 85))
-        yield from paired(
-            View(default_detector().detect(Pyramid(padded), 0), recognizer).read_all()[:1], label
-        )
+        found = default_detector().detect(Pyramid(padded), rotation=0)
+        widest = sorted(found.tracks, key=lambda track: track.left - track.right)[:1]
+        yield from paired(recognizer.read(cut_strips(found.frame, widest)), label)

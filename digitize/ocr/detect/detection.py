@@ -4,20 +4,25 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from digitize.arrays import Array
-from digitize.ocr.detect.header import Track
-from digitize.ocr.prepare.sheet import Pyramid, Sheet
+from digitize.ocr.detect.track import Track
+from digitize.ocr.prepare.frame import Frame, Pyramid
 
 
 @dataclass(frozen=True)
 class Detection:
-    """Everything is in the coordinates of the straightened sheet."""
+    """Everything is in the frame's coordinates. Arrays are rows of left, top, right and bottom."""
 
-    sheet: Sheet
+    frame: Frame
     tracks: list[Track]
-    #: Rows of left, top, right and bottom.
     level_rules: Array
     upright_rules: Array
+    pictures: Array
+    #: Print that lies on its side, and so has no track.
+    sideways: Array
 
 
 class Detector(Protocol):
-    def detect(self, pyramid: Pyramid, rotation: int) -> Detection: ...
+    def detect(
+        self, pyramid: Pyramid, rotation: int | None = None, scale: float | None = None
+    ) -> Detection:
+        """It finds which way the print is turned, and what scale suits it, unless it is told."""

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from digitize.ocr.detect.header import SHORT_LINE, Track
+from digitize.ocr.detect.track import Track
 from digitize.ocr.recognize.readings import Reading
 
+#: A line under this many cores long is short: its size cannot be measured as well.
+SHORT_LINE = 7.0
 #: A line whose aksharas are this sure on average needs no second look; a short one, whose
 #: size is only a guess, must be surer.
 SURE_LINE, SURE_SHORT_LINE = 0.88, 0.95

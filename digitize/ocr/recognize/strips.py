@@ -9,9 +9,9 @@ import numpy as np
 from digitize.arrays import Array
 from digitize.ingest.scan import MAX_SIDE
 from digitize.ocr import strip
-from digitize.ocr.detect.header import Track
+from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.binarize import flatten
-from digitize.ocr.prepare.sheet import Sheet
+from digitize.ocr.prepare.frame import Frame
 
 #: Columns of paper kept at each end.
 MARGIN = 4
@@ -29,24 +29,25 @@ _ROWS = np.arange(strip.HEIGHT, dtype=np.float32)[:, None] + 0.5 - strip.HEADER
 class Strip:
     image: Array
     track: Track
-    #: For each column's middle, the sheet's x and the header line's y.
+    #: For each column's middle, the frame's x and the header line's y.
     xs: Array
     ys: Array
 
     @property
     def step(self) -> float:
-        """The size of one of its pixels on the sheet."""
+        """The size of one of its pixels in the frame."""
         return self.track.core / strip.CORE
 
 
-def cut_strips(sheet: Sheet, tracks: list[Track]) -> list[Strip]:
-    scan = sheet.pyramid[0]
-    paper = scan[:: scan.shape[0] // PAPER_POINTS + 1, :: scan.shape[1] // PAPER_POINTS + 1].max()
-    return [_cut(sheet, track, float(paper)) for track in tracks]
+def cut_strips(frame: Frame, tracks: list[Track]) -> list[Strip]:
+    scan = frame.pyramid[0]
+    tones = scan[:: scan.shape[0] // PAPER_POINTS + 1, :: scan.shape[1] // PAPER_POINTS + 1]
+    paper = float(tones.max())
+    return [_cut(frame, track, paper) for track in tracks]
 
 
-def _cut(sheet: Sheet, track: Track, paper: float) -> Strip:
-    step, to_scan = track.core / strip.CORE, sheet.to_scan.tolist()
+def _cut(frame: Frame, track: Track, paper: float) -> Strip:
+    step, to_scan = track.core / strip.CORE, frame.to_scan.tolist()
     width = min(math.ceil((track.right - track.left) / step) + 2 * MARGIN, MAX_SIDE)
     xs = np.arange(width, dtype=np.float32) * step + (track.left + (0.5 - MARGIN) * step)
     ys = track.header(xs).astype(np.float32)
@@ -58,7 +59,11 @@ def _cut(sheet: Sheet, track: Track, paper: float) -> Strip:
         (a * scale * xs + b * scale * ys) + (b * scale * step * _ROWS + (c * scale - 0.5))
         for a, b, c in to_scan
     ]
-    grey = cv2.remap(sheet.pyramid[level], *maps, cv2.INTER_LINEAR, borderValue=(paper,))
+    grey = cv2.remap(
+        frame.pyramid[level], *maps, cv2.INTER_LINEAR, borderValue=(0 if track.light else paper,)
+    )
+    if track.light:
+        grey = 255 - grey
     return Strip(_full_strength(flatten(grey, strip.CORE + 1)), track, xs, ys)
 
 

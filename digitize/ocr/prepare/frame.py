@@ -1,0 +1,62 @@
+"""A scan at several sizes, and the upright, straightened coordinates in which it is read.
+
+Coordinates are continuous, with pixel (0, 0) covering the square from (0, 0) to (1, 1).
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from digitize.arrays import Array
+
+
+class Pyramid:
+    """A grey page at full size, half size and so on, each made when first needed."""
+
+    def __init__(self, grey: Array) -> None:
+        self._levels = [grey]
+
+    def __getitem__(self, level: int) -> Array:
+        while len(self._levels) <= level:
+            last = self._levels[-1]
+            if min(last.shape) > 1:
+                even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
+                last = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            self._levels.append(last)
+        return self._levels[level]
+
+
+@dataclass(frozen=True)
+class Frame:
+    pyramid: Pyramid
+    #: A 2 x 3 matrix from this frame's coordinates to the scan's.
+    to_scan: Array
+    #: The body text's core height.
+    core: float
+    #: How far the print is turned, and then tilted, in degrees counter-clockwise.
+    rotation: int
+    skew: float
+
+    @property
+    def zoom(self) -> float:
+        """The scan's pixels in one of this frame's."""
+        return math.hypot(self.to_scan[0, 0], self.to_scan[1, 0])
+
+    @property
+    def has_ink(self) -> bool:
+        return True
+
+
+def turning(degrees: float) -> Array:
+    """From level coordinates to those of print that is turned this far counter-clockwise."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+def moved(boxes: Array, matrix: Array) -> Array:
+    """The upright boxes round rows of left, top, right and bottom, under a 2 x 3 matrix."""
+    centres = (boxes[:, :2] + boxes[:, 2:]) / 2 @ matrix[:, :2].T + matrix[:, 2]
+    halves = (boxes[:, 2:] - boxes[:, :2]) / 2 @ abs(matrix[:, :2]).T
+    return np.hstack([centres - halves, centres + halves])
