@@ -42,8 +42,10 @@ class LineDetector:
     ) -> Detection:
         first = scale or min(1.0, math.sqrt(FIRST_PIXELS / pyramid[0].size))
         maps, to_scan = self._look(pyramid, first, rotation or 0)
-        if rotation is None and (rotation := _rotation(maps)):
-            maps, to_scan = self._look(pyramid, first, rotation)
+        if rotation is None:
+            rotation = _rotation(maps)
+            if rotation:
+                maps, to_scan = self._look(pyramid, first, rotation)
         tracks, skew = follow_bands(maps)
         if not scale and (better := _better_scale(tracks, pyramid, first)) != first:
             maps, to_scan = self._look(pyramid, better, rotation)
