@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from digitize.cli import options
-from digitize.cli.terminal import complain, plain
+from digitize.cli.terminal import complain, complain_of, plain
 from digitize.errors import DigitizeError
 
 commands = click.Group()
@@ -14,27 +14,30 @@ commands = click.Group()
 
 @commands.command()
 @options.out
-@click.argument("sql", help="Over pages, lines, words and chars.")
+@click.argument("sql", help="Over pages, regions, lines, words, chars and fields.")
 @click.option("--csv", is_flag=True, help="Print CSV.")
 @click.option("--json", is_flag=True, help="Print a JSON array.")
-def query(out: Path, sql: str, csv: bool, json: bool) -> None:
+def query(out: Path, sql: str, csv: bool, json: bool) -> int:
     """Run a DuckDB query over the results."""
     from digitize.cli import tabular
     from digitize.store.database import connect
+    from digitize.store.index import damaged
 
     if csv and json:
         raise DigitizeError("choose one of --csv and --json")
     with connect(out, sql) as db:
         show = tabular.print_csv if csv else tabular.print_json if json else tabular.print_table
         show(db.execute(sql))
+    return complain_of(damaged(out))
 
 
 @commands.command()
 @options.out
 @click.argument("word", help="A word, part of one, or a phrase.")
 @click.option("--fuzzy", is_flag=True, help="Allow for misread characters.")
-def search(out: Path, word: str, fuzzy: bool) -> None:
+def search(out: Path, word: str, fuzzy: bool) -> int:
     """Print each line that holds WORD, with its source and page."""
+    from digitize.store.index import damaged
     from digitize.store.search import search as find
 
     marked, found = "\x1b[1;31m{}\x1b[0m" if sys.stdout.isatty() else "«{}»", False
@@ -45,3 +48,4 @@ def search(out: Path, word: str, fuzzy: bool) -> None:
         found = True
     if not found:
         complain("No matches." if fuzzy else "No matches; --fuzzy allows for misread characters.")
+    return complain_of(damaged(out))

@@ -6,6 +6,7 @@ import math
 import re
 import sys
 from collections.abc import Iterator
+from itertools import count
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -46,7 +47,7 @@ def print_csv(answer: DuckDBPyConnection) -> None:
 
 
 def print_json(answer: DuckDBPyConnection) -> None:
-    opening, columns = "[\n", _columns(answer)
+    opening, columns = "[\n", _distinct(_columns(answer))
     for row in _rows(answer):
         values = (None if isinstance(v, float) and not math.isfinite(v) else v for v in row)
         record = dict(zip(columns, values, strict=True))
@@ -57,6 +58,17 @@ def print_json(answer: DuckDBPyConnection) -> None:
 
 def _columns(answer: DuckDBPyConnection) -> list[str]:
     return [column[0] for column in answer.description or ()]
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A name that comes again is numbered: text, text_1."""
+    distinct: list[str] = []
+    for name in names:
+        if name in distinct:
+            numbered = (f"{name}_{number}" for number in count(1))
+            name = next(other for other in numbered if other not in (*names, *distinct))
+        distinct.append(name)
+    return distinct
 
 
 def _rows(answer: DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from digitize.page import Box, Char, Line, Page, Word
+from digitize.page.columns import lists_of, table_of
 
 FORMAT_VERSION = 2
 VERSION_KEY = b"digitize.format"
@@ -17,7 +18,7 @@ def typed(kind: pa.DataType, names: str) -> list[pa.Field]:
 
 
 EDGES = typed(pa.int32(), "left top right bottom")
-_CHAR = pa.struct(
+CHAR = pa.struct(
     [
         ("text", pa.string()),
         ("confidence", pa.float32()),
@@ -33,7 +34,7 @@ WORDS = pa.schema(
         *EDGES,
         ("confidence", pa.float32()),
         ("corrected", pa.bool_()),
-        ("chars", pa.list_(_CHAR)),
+        ("chars", pa.list_(CHAR)),
         ("origin", pa.string()),
     ],
     {VERSION_KEY: str(FORMAT_VERSION)},
@@ -43,7 +44,8 @@ WORDS = pa.schema(
 def words_table(page: Page, sha256: str | None) -> pa.Table:
     words = list(page.words)
     chars = [char for word in words for char in word.chars]
-    offsets = [0, *accumulate(len(word.chars) for word in words)]
+    lengths = [len(word.chars) for word in words]
+    starts = [0, *accumulate(lengths)][:-1]
     edges = np.array([edge for char in chars for edge in char.box], np.int32).reshape(-1, 4).T
     char_columns: list[Any] = [
         [c.text for c in chars],
@@ -62,19 +64,14 @@ def words_table(page: Page, sha256: str | None) -> pa.Table:
         [number for line in page.lines for number in range(1, len(line.words) + 1)],
         [word.row for word in words],
         [word.column for word in words],
-        *np.minimum.reduceat(edges[:2], offsets[:-1], axis=1),
-        *np.maximum.reduceat(edges[2:], offsets[:-1], axis=1),
+        *np.minimum.reduceat(edges[:2], starts, axis=1),
+        *np.maximum.reduceat(edges[2:], starts, axis=1),
         [word.confidence for word in words],
         [word.corrected for word in words],
-        pa.ListArray.from_arrays(offsets, _struct(char_columns)),
+        lists_of(lengths, char_columns, CHAR),
         [word.origin for word in words],
     ]
-    return pa.Table.from_arrays(columns, schema=WORDS)
-
-
-def _struct(columns: list[Any]) -> pa.StructArray:
-    arrays = [pa.array(column, field.type) for column, field in zip(columns, _CHAR, strict=True)]
-    return pa.StructArray.from_arrays(arrays, fields=list(_CHAR))
+    return table_of(columns, WORDS)
 
 
 def lines_from(words: pa.Table) -> tuple[Line, ...]:

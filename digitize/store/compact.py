@@ -1,113 +1,177 @@
-"""A compacted copy of an output folder's small Parquet files, which is never stale.
+"""Copies of the small Parquet files, a few thousand pages to a file, which DuckDB reads quickly.
 
-Folders are grouped by when they last changed. A group's file is named after its folders and
-their times, so any change calls for a file that does not exist yet, and only that one is made.
+The index says which copy holds each document. A copy never changes: when one of its documents
+does, another takes its place, and it is deleted once no query is reading.
 """
 
-import hashlib
-import json
 import os
-import time
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+from digitize.store.catalogue import HOME, Catalogue, connect
 
-from digitize.atomic import replacing, write_bytes
-from digitize.errors import DigitizeError
-from digitize.page.table import WORDS
-from digitize.store import tables
-
-SCHEMAS = {"pages": tables.PAGES, "words": WORDS}
-_SECOND = 10**9
-#: Folders that changed within the same span share a file.
-SPAN = 600 * _SECOND
-#: A folder that changed this recently could change again and keep its time, so nothing about
-#: it is remembered.
-FRESH = 2 * _SECOND
-#: Seconds to keep a file that is no longer needed, since another query may be reading it.
-GRACE = 60
-FILES_A_ROW_GROUP = 500
+VIEWS = ("pages", "words", "fields")
+#: Pages in a copy. Larger ones would be slow to make again after one correction.
+PAGES_A_COPY = 2000
+#: Copies less than half full are joined once there are more than this many.
+MOST_SMALL_COPIES = 8
+#: An empty database, on which each query holds SQLite's shared lock.
+_READERS = "readers.sqlite"
+#: Another, on which whoever makes copies holds the exclusive one.
+_MAKER = "maker.sqlite"
 
 
-def compacted(out: Path, tree: str, cache: Path) -> list[Path]:
-    """Parquet files that hold the tree's rows as they are now, with a `replaced` column."""
-    cache = cache / tree
-    groups: dict[int, list[tuple[str, int]]] = defaultdict(list)
-    for folder, changed in _folders(out, tree, cache / "folders.json"):
-        groups[changed // SPAN].append((folder, changed))
-    files = []
-    for span, folders in sorted(groups.items()) or [(0, [])]:
-        files.append(
-            cache / f"{span}-{hashlib.sha256(repr(folders).encode()).hexdigest()[:24]}.parquet"
-        )
-        if not files[-1].exists():
-            _merge(out, [folder for folder, _ in folders], SCHEMAS[tree], files[-1])
-    for unused in set(cache.glob("*.parquet")) - set(files):
-        with suppress(FileNotFoundError):
-            if unused.stat().st_mtime < time.time() - GRACE:
-                unused.unlink()
-    return files
+class Held(NamedTuple):
+    """A document, as the index had it."""
+
+    id: int
+    version: int
+    folder: str
+    pages: int
 
 
-def _folders(out: Path, tree: str, memo: Path) -> list[tuple[str, int]]:
-    """Every folder of the tree with its time. Only those that changed are listed again."""
-    known: dict[str, list[int | str]] = {}
-    with suppress(OSError, ValueError):
-        known = json.loads(memo.read_bytes())
-    now, prefix, current, found = time.time_ns(), f"{out}/", {}, []
-    waiting = [tree, *sorted(str(p.relative_to(out)) for p in (out / "replaced").glob(f"*/{tree}"))]
-    for folder in waiting:
-        try:
-            changed = os.stat(prefix + folder).st_mtime_ns  # noqa: PTH116
-            entry = known.get(folder)
-            if entry is None or entry[0] != changed:
-                changed = now if abs(now - changed) < FRESH else changed
-                entry = [
-                    changed,
-                    *sorted(e.name for e in os.scandir(prefix + folder) if e.is_dir()),
-                ]
-        except FileNotFoundError:
-            continue
-        current[folder] = entry
-        found.append((folder, changed))
-        if len(entry) > 1:
-            waiting += [f"{folder}/{name}" for name in entry[1:]]
-    if current != known:
-        write_bytes(memo, json.dumps(current).encode())
-    return found
+class Part(NamedTuple):
+    """What goes into a new copy: a document's own files, or what still holds of an old copy."""
+
+    documents: list[Held]
+    old: Path | None = None
 
 
-def _merge(out: Path, folders: list[str], schema: pa.Schema, target: Path) -> None:
-    schema = schema.append(pa.field("replaced", pa.bool_()))
-    with replacing(target) as temporary, temporary.open("wb") as file:
-        writer = pq.ParquetWriter(
-            file, schema, compression="zstd", use_dictionary=["source", "sha256"]
-        )
-        waiting = []
-        for table in _tables(out, folders, schema.names[:-1]):
-            waiting.append(table)
-            if len(waiting) == FILES_A_ROW_GROUP:
-                writer.write_table(pa.concat_tables(waiting).cast(schema))
-                waiting = []
-        if waiting:
-            writer.write_table(pa.concat_tables(waiting).cast(schema))
-        writer.close()
+@contextmanager
+def copies(catalogue: Catalogue, views: Iterable[str]) -> Iterator[dict[str, list[Path]]]:
+    """For each view, files that hold its rows as they are now. They stay until the block ends."""
+    views = list(views)
+    with _reading(catalogue.out / HOME):
+        if (files := _current(catalogue, views)) is not None:
+            yield files
+            return
+    catalogue.make_writable()
+    with closing(connect(catalogue.home / _MAKER)) as maker:
+        maker.execute("begin exclusive")
+        for view in views:
+            _renew(catalogue, view)
+        _sweep(catalogue)
+        with _reading(catalogue.out / HOME):
+            files = {view: _files(catalogue, view) for view in views}
+            maker.close()
+            yield files
 
 
-def _tables(out: Path, folders: list[str], columns: list[str]) -> Iterator[pa.Table]:
-    for folder in folders:
-        replaced = pa.scalar(folder.startswith("replaced/"))
-        for path in sorted((out / folder).glob("[!._]*.parquet")):
-            try:
-                table = tables.read_table(path).select(columns)
-            except (FileNotFoundError, IsADirectoryError):  # A run has just retired it.
-                continue
-            except (pa.ArrowInvalid, KeyError) as error:
-                raise DigitizeError(
-                    f"{path} is damaged: delete it and run again ({error})"
-                ) from error
-            yield table.append_column("replaced", pa.repeat(replaced, len(table)))
+@contextmanager
+def _reading(home: Path) -> Iterator[None]:
+    try:
+        lease = connect(home / _READERS)
+    except sqlite3.OperationalError:  # OUT is read-only, and has no copies to lose.
+        yield
+        return
+    with closing(lease):
+        lease.execute("begin")
+        lease.execute("select * from sqlite_master").fetchall()
+        yield
+
+
+def _current(catalogue: Catalogue, views: list[str]) -> dict[str, list[Path]] | None:
+    db = catalogue.db
+    db.execute("begin")
+    with db:
+        files = {view: _files(catalogue, view) for view in views}
+        for view in views:
+            sql = f"""select 1 from documents where {view}_copy is null
+                union all select 1 from copies where outdated and view = ?"""
+            if db.execute(sql, [view]).fetchone():
+                return None
+    is_whole = all(found and all(map(_is_whole, found)) for found in files.values())
+    return files if is_whole else None
+
+
+def _files(catalogue: Catalogue, view: str) -> list[Path]:
+    names = catalogue.db.execute("select name from copies where view = ? order by rowid", [view])
+    return [_path(catalogue, name) for (name,) in names.fetchall()]
+
+
+def _path(catalogue: Catalogue, name: str) -> Path:
+    private = catalogue.home / name
+    return private if private.exists() else catalogue.out / HOME / name
+
+
+def _is_whole(copy: Path) -> bool:
+    """Its name ends with its size."""
+    try:
+        return copy.stem.endswith(f"-{copy.stat().st_size}")
+    except FileNotFoundError:
+        return False
+
+
+def _renew(catalogue: Catalogue, view: str) -> None:
+    batch: list[Part] = []
+    pages = 0
+    for part in _parts(catalogue, view):
+        batch.append(part)
+        pages += sum(document.pages for document in part.documents)
+        if pages >= PAGES_A_COPY:
+            _make(catalogue, view, batch)
+            batch, pages = [], 0
+    if batch or not _files(catalogue, view):  # Even a view with no rows needs its columns.
+        _make(catalogue, view, batch)
+
+
+def _parts(catalogue: Catalogue, view: str) -> list[Part]:
+    sql = f"select id, version, folder, pages from documents where {view}_copy is ? order by id"
+    with catalogue.changing() as db:
+
+        def documents(copy: str | None) -> list[Held]:
+            return [Held(*row) for row in db.execute(sql, [copy])]
+
+        known = db.execute("select name, pages, outdated from copies where view = ?", [view])
+        spent, small = [], []
+        for name, pages, outdated in known.fetchall():
+            if not _is_whole(_path(catalogue, name)):
+                db.execute(f"update documents set {view}_copy = null where {view}_copy = ?", [name])
+                db.execute("delete from copies where name = ?", [name])
+            elif outdated:
+                spent.append(name)
+            elif pages < PAGES_A_COPY / 2:
+                small.append(name)
+        spent += small if len(small) > MOST_SMALL_COPIES else []
+        kept = [Part(documents(name), _path(catalogue, name)) for name in spent]
+        return kept + [Part([document]) for document in documents(None)]
+
+
+def _make(catalogue: Catalogue, view: str, parts: list[Part]) -> None:
+    from digitize.store.copying import Copier  # Arrow loads only if there is work for it.
+
+    copier = Copier(catalogue.out, view)
+    path = catalogue.home / f"{view}-{os.urandom(8).hex()}"
+    with copier.writing(path):
+        for documents, old in parts:
+            if old:
+                copier.add_from_copy(old, [document.id for document in documents])
+            else:
+                copier.add_document(documents[0].id, documents[0].folder)
+    name = f"{path.name}-{path.stat().st_size}.parquet"
+    path.rename(path.with_name(name))
+    documents = [document for part in parts for document in part.documents]
+    with catalogue.changing() as db:
+        sql = f"""update documents set {view}_copy = ?, damage = coalesce(?, damage)
+            where id = ? and version = ?"""
+        placed = [(name, copier.damage.get(d.id), d.id, d.version) for d in documents]
+        outdated = db.executemany(sql, placed).rowcount < len(placed)
+        pages = sum(document.pages for document in documents)
+        db.execute("insert into copies values (?, ?, ?, ?)", [name, view, pages, outdated])
+        db.executemany("delete from copies where name = ?", [[p.old.name] for p in parts if p.old])
+
+
+def _sweep(catalogue: Catalogue) -> None:
+    """Delete the copies that are no longer listed, unless a query may be reading them."""
+    wanted = {name for (name,) in catalogue.db.execute("select name from copies").fetchall()}
+    with (
+        closing(connect(catalogue.home / _READERS, 0)) as readers,
+        suppress(sqlite3.OperationalError),
+    ):
+        readers.execute("begin exclusive")
+        for path in catalogue.home.iterdir():
+            if path.name.startswith(VIEWS) and path.name not in wanted:
+                path.unlink()

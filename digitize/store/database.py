@@ -1,6 +1,6 @@
-"""An output folder as a DuckDB database, with the views pages, lines, words and chars."""
+"""An output folder as a DuckDB database: pages, regions, lines, words, chars and fields."""
 
-import os
+import glob
 import re
 import tempfile
 from collections.abc import Iterator
@@ -10,9 +10,14 @@ from pathlib import Path
 import duckdb
 
 from digitize.errors import DigitizeError
-from digitize.store.compact import compacted
-from digitize.store.folder import STATE, require_results
+from digitize.store.catalogue import current
+from digitize.store.compact import copies
+from digitize.store.guard import check_statements
 
+_REGIONS = """
+create view regions as
+select source, sha256, page, unnest(regions, recursive := true), replaced from pages
+"""
 _LINES = """
 create view lines as
 select source, sha256, page, region, line, string_agg(gap || text, '' order by word) as text,
@@ -32,34 +37,59 @@ select source, sha256, page, region, line, word, generate_subscripts(chars, 1) a
     unnest(chars, recursive := true), corrected, replaced
 from words
 """
+#: For each copied view, the views that rest on it.
+_DERIVED = {
+    "pages": {"regions": _REGIONS},
+    "words": {"lines": _LINES, "chars": _CHARS},
+    "fields": {},
+}
+#: SQL that lists the views needs them all.
+_LISTS_VIEWS = "tables|views|columns"
+#: What a query may `set`. Several other settings name a file to write.
+_SETTABLE = ["TimeZone", "threads", "memory_limit", "preserve_insertion_order"]
 
 
 @contextmanager
 def connect(out: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
-    """A connection with the views that this SQL may need, since each costs a look at the disk."""
-    require_results(out)
-    out = out.absolute()
-    with tempfile.TemporaryDirectory() as scratch:
-        writable = os.access(out / STATE, os.W_OK)
-        # DuckDB reads paths as UTF-8 patterns, so it is given a link with a plain name.
-        cache = Path(scratch, "compact")
-        if writable:
-            (out / STATE / "compact").mkdir(exist_ok=True)
-            cache.symlink_to(out / STATE / "compact")
+    """A connection with `pages` and the views that this SQL names, since each may take work."""
+    with (
+        current(out) as catalogue,
+        copies(catalogue, _needed(sql)) as files,
+        tempfile.TemporaryDirectory() as scratch,
         # DuckDB would otherwise download an extension that a query happens to need.
-        settings = {"autoinstall_known_extensions": False, "temp_directory": scratch}
-        with duckdb.connect(config=settings) as db:  # type: ignore[arg-type]
+        duckdb.connect(
+            config={"autoinstall_known_extensions": False, "temp_directory": scratch}
+        ) as db,
+    ):
+        try:
+            check_statements(db, sql, out)
             db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
-            _add_view(db, out, "pages", cache)
-            if re.search(r"words|lines|chars|tables|views|columns", sql, re.IGNORECASE):
-                _add_view(db, out, "words", cache)
-                db.execute(_LINES).execute(_CHARS)
-            try:
-                yield db
-            except duckdb.Error as error:
-                raise DigitizeError(" ".join(str(error).split())) from error
+            for view, paths in files.items():
+                listed = ", ".join(_literal(path, Path(scratch)) for path in paths)
+                db.execute(
+                    f"create view {view} as select * exclude (document) "
+                    f"from read_parquet([{listed}], hive_partitioning = false)"
+                )
+                for name, definition in _DERIVED[view].items():
+                    if _names(sql, name):
+                        db.execute(definition)
+            db.execute(f"set allowed_configs = {_SETTABLE}; set lock_configuration = true")
+            yield db
+        except duckdb.Error as error:
+            raise DigitizeError(" ".join(str(error).split())) from error
 
 
-def _add_view(db: duckdb.DuckDBPyConnection, out: Path, tree: str, cache: Path) -> None:
-    files = [str(path) for path in compacted(out, tree, cache)]
-    db.read_parquet(files, hive_partitioning=False).create_view(tree)
+def _needed(sql: str) -> list[str]:
+    return [view for view in _DERIVED if view == "pages" or _names(sql, view, *_DERIVED[view])]
+
+
+def _names(sql: str, *views: str) -> bool:
+    return bool(re.search("|".join([*views, _LISTS_VIEWS]), sql, re.IGNORECASE))
+
+
+def _literal(path: Path, scratch: Path) -> str:
+    """DuckDB reads a path as a UTF-8 pattern, with either kind of slash."""
+    if re.search(r"[\\\ud800-\udfff]", path.as_posix()):  # Only where links can be made.
+        (scratch / path.name).symlink_to(path)
+        path = scratch / path.name
+    return "'" + glob.escape(path.as_posix()).replace("'", "''") + "'"

@@ -1,20 +1,27 @@
-"""An output folder as a whole: its parts, and one writer at a time."""
+"""An output folder as a whole: its parts, and its locks."""
 
-import fcntl
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from digitize.errors import DigitizeError
-from digitize.settings import FORMATS
+from digitize.settings import FORMATS, IMAGES
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 STATE = "state"
 #: What every run writes for a document, in the order that it does.
 RESULT_TREES = ("words", "text", "pages")
 #: Every folder that is written under OUT.
-TREES = (*RESULT_TREES, "replaced", "scans", "corrections", "report", STATE, *FORMATS)
+TREES = (*RESULT_TREES, "replaced", "scans", "corrections", "report", STATE, IMAGES, *FORMATS)
+#: Seconds that a run waits for the folder, since `is_locked` holds it for a moment.
+MOMENT = 0.5
+#: Seconds between tries for a lock that is held briefly.
+POLL = 0.003
 
 
 def require_results(out: Path) -> None:
@@ -24,23 +31,43 @@ def require_results(out: Path) -> None:
 
 @contextmanager
 def locked(out: Path) -> Iterator[None]:
-    """The system drops the lock when its holder dies, so none is ever stale."""
-    (out / STATE).mkdir(parents=True, exist_ok=True)
-    with (out / STATE / "lock").open("a+") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            file.seek(0)
-            raise DigitizeError(f"another run is writing to {out} ({file.read()})") from None
-        file.truncate(0)
-        print(f"process {os.getpid()} on {socket.gethostname()}", end="", file=file, flush=True)
+    """One run at a time. The system drops the lock when its holder dies, so none is ever stale."""
+    holder, lock = out / STATE / "holder", _lock(out / STATE / "lock")
+    holder.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        lock.acquire(MOMENT)
+    except TimeoutError:
+        who = f" ({holder.read_text('utf-8')})" if holder.exists() else ""
+        raise DigitizeError(f"another run is writing to {out}{who}") from None
+    try:
+        holder.write_text(f"process {os.getpid()} on {socket.gethostname()}", "utf-8")
         yield
+    finally:
+        with suppress(OSError):
+            holder.unlink()
+        lock.release()
 
 
 def is_locked(out: Path) -> bool:
-    with (out / STATE / "lock").open() as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-    return False
+    try:
+        with _lock(out / STATE / "lock").acquire(0):
+            return False
+    except TimeoutError:
+        return True
+    except OSError:  # Somebody who may only read cannot try the lock.
+        return (out / STATE / "holder").exists()
+
+
+@contextmanager
+def held(out: Path, *names: str) -> Iterator[None]:
+    """Wait for locks that others hold only briefly. Taking them in order avoids a deadlock."""
+    with ExitStack() as stack:
+        for name in sorted(set(names)):
+            stack.enter_context(_lock(out / STATE / "locks" / name).acquire(poll_interval=POLL))
+        yield
+
+
+def _lock(path: Path) -> "BaseFileLock":
+    from filelock import FileLock  # It loads asyncio, which a search can do without.
+
+    return FileLock(path, thread_local=False)

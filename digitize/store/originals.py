@@ -17,12 +17,16 @@ def kept_scan(out: Path, sha256: str, source: str) -> Path:
     )
 
 
+def where_it_was(origin: Origin) -> Path:
+    return Path(file_name(origin.root), file_name(origin.source))
+
+
 def find_original(out: Path, origin: Origin) -> Path:
     """The kept copy, or else the file where it was, if it still has the same content."""
     kept = kept_scan(out, origin.sha256 or "", origin.source)
     if kept.is_file():
         return kept
-    path = Path(file_name(origin.root), file_name(origin.source))
+    path = where_it_was(origin)
     try:
         if sha256_of(path) == origin.sha256:
             return path

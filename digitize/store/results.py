@@ -1,166 +1,223 @@
-"""An output folder: where each result lives, and how it is replaced without loss."""
+"""One document's results: reading them, and writing them beside other writers."""
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from digitize.atomic import TEMPORARY, write_bytes
 from digitize.errors import UnreadableError
-from digitize.ingest.names import stored_path
 from digitize.page import Page
 from digitize.page.table import words_table
 from digitize.settings import FORMATS
-from digitize.store import tables
-from digitize.store.folder import RESULT_TREES, require_results
-from digitize.store.tables import PageRow
+from digitize.store import moving, staging, tables
+from digitize.store.folder import RESULT_TREES, held, require_results
+from digitize.store.parquet import DamagedError, encode, encode_over, read_table
+from digitize.store.paths import PAGES_FILE, Paths
+from digitize.store.paths import UNFINISHED as UNFINISHED
+from digitize.store.tables import Origin, PageRow
 
-PAGES_FILE = "pages.parquet"
-#: Marks a folder of exports until all its pages are written.
-UNFINISHED = ".unfinished"
+Change = Callable[[Page], Page]
 
 
-@dataclass(frozen=True)
-class Results:
-    """One document's files in an output folder."""
+class Written(NamedTuple):
+    row: PageRow
+    edit_set_aside: bool
 
-    out: Path
-    source: str
-    #: The document's hash, if its name has since been reused.
-    retired: str | None = None
 
-    @cached_property
-    def _stored(self) -> PurePosixPath:
-        return stored_path(self.source)
+class Results(Paths):
+    def exist(self) -> bool:
+        return any(self.folder(tree).exists() for tree in RESULT_TREES)
 
-    @cached_property
-    def _base(self) -> Path:
-        return self.out / "replaced" / self.retired if self.retired else self.out
+    def rows(self) -> list[PageRow]:
+        """A file that is missing or damaged has none, so its pages are read again."""
+        return tables.rows_from(staging.stored_table(self))
 
-    def folder(self, tree: str) -> Path:
-        return self._base / tree / self._stored
+    def row(self, number: int) -> PageRow | None:
+        return next(self._rows_of({number}), None)
 
-    @property
-    def pages_path(self) -> Path:
-        return self.folder("pages") / PAGES_FILE
+    def page(self, row: PageRow) -> Page:
+        return tables.page_from(row, self.words(row))
 
-    def text_path(self, number: int) -> Path:
-        return self.folder("text") / f"{number:04}.txt"
+    def words(self, row: PageRow) -> pa.Table | None:
+        try:
+            return read_table(self.words_path(row.page or 0)) if row.status == "ok" else None
+        except (FileNotFoundError, DamagedError) as error:
+            raise UnreadableError(
+                f"the words of page {row.page} are missing or damaged: run again"
+            ) from error
 
-    def words_path(self, number: int) -> Path:
-        return self.folder("words") / f"{number:04}.parquet"
+    def is_whole(self, row: PageRow) -> bool:
+        """Whether the page's words are those of its row, and its text is not cut short."""
+        text = row.text or ""
+        try:
+            found = self.text_path(row.page or 0).read_bytes()
+            words = read_table(self.words_path(row.page or 0))["text"].to_pylist()
+        except (FileNotFoundError, DamagedError):
+            return False
+        return " ".join(words).split() == text.split() and not _is_cut(found, text.encode())
 
-    def whole(self, kind: str) -> Path:
-        """An export of the whole document."""
-        return self._base / kind / stored_path(f"{self.source}.{kind}")
+    def stamp(self) -> str:
+        """Changes when any result file is added, replaced, cut short or removed."""
+        found = [
+            (path.name, status.st_size, status.st_mtime_ns)
+            for tree in RESULT_TREES
+            for path in sorted(self.files(tree))
+            if not path.name.startswith(".") and (status := _status(path))
+        ]
+        return hashlib.sha256(repr(found).encode()).hexdigest()[:24]
 
     def outdated_exports(self, wanted: Iterable[str]) -> list[str]:
         """The formats that are older than the rows, or are wanted and missing."""
 
         def changed(path: Path) -> int:
-            if not path.exists():
+            if not (status := _status(path)):
                 return 0
-            return 1 if (path / UNFINISHED).exists() else path.stat().st_mtime_ns
+            return 1 if (path / UNFINISHED).exists() else status.st_mtime_ns
 
-        made = {
-            k: changed(self.whole(k) if k in ("pdf", "txt") else self.folder(k)) for k in FORMATS
-        }
-        rows = changed(self.pages_path)
+        made, rows = {k: changed(self.export(k)) for k in FORMATS}, changed(self.pages_path)
         return [kind for kind, time in made.items() if time < rows and (time or kind in wanted)]
 
-    def rows(self) -> list[PageRow]:
-        """A file that is missing or damaged has none, so its pages are read again."""
-        return read_rows(self.pages_path)
+    def resume(self, sha256: str | None, count: int) -> list[PageRow]:
+        """The good rows. Removes what a killed run left: temporary files, and pages with no row."""
+        if not self.exist():
+            return []
+        with held(self.out, self.lock):
+            staging.publish(self)
+            rows = [row for row in self.rows() if row.status != "failed"]
+            if sha256:
+                self.clear_unrecorded(sha256, {row.page or 0 for row in rows}, count)
+        return rows
 
-    def write_rows(self, rows: Iterable[PageRow]) -> None:
-        ordered = sorted(rows, key=lambda row: row.page or 0)
-        tables.write_table(tables.pages_table(ordered), self.pages_path)
+    def put(
+        self,
+        page: Page,
+        origin: Origin,
+        seconds: float = 0.0,
+        again: bool = False,
+        amend: Change = lambda page: page,
+    ) -> Written:
+        """Write a page that was just read. It counts once its row is given to `commit`.
 
-    def exist(self) -> bool:
-        return any(self.folder(tree).exists() for tree in RESULT_TREES)
-
-    def has_page(self, number: int) -> bool:
-        return self.text_path(number).exists() and self.words_path(number).exists()
-
-    def page(self, row: PageRow) -> Page:
-        try:
-            words = (
-                tables.read_table(self.words_path(row.page or 0)) if row.status == "ok" else None
-            )
-        except (FileNotFoundError, pa.ArrowInvalid) as error:
-            raise UnreadableError(
-                f"the words of page {row.page} are missing or damaged: run again"
-            ) from error
-        return tables.page_from(row, words)
-
-    def write_page(self, page: Page, sha256: str, ours: str | None) -> bool:
-        """Write a page's text and words. True if a user's edit had to be set aside first.
-
-        `ours` is the text that was last written for it.
+        A page that is read `again` is only staged, so that its words never lie under the old row.
         """
-        number, text = page.number or 0, page.text
-        edited = self._set_aside(self.text_path(number), sha256, (text, ours))
-        tables.write_table(words_table(page, sha256), self.words_path(number))
-        write_bytes(self.text_path(number), text.encode())
-        return edited
+        number = page.number or 0
+        if not again:
+            page = amend(page)
+            row, text_path = tables.page_row(page, origin, seconds), self.text_path(number)
+            edited = self.set_aside(text_path, origin.sha256 or "", (row.text,))
+            # Nothing is at stake in a power cut: the next run finds a short file, and reads again.
+            words = encode(words_table(page, origin.sha256))
+            write_bytes(self.words_path(number), words, durable=False)
+            write_bytes(text_path, (row.text or "").encode(), durable=False)
+            return Written(row, edited)
+        while True:
+            before, amended = _identity(self.words_path(number)), amend(page)
+            row = tables.page_row(amended, origin, seconds)
+            drafted = staging.draft(self, amended, row)
+            with held(self.out, self.lock):
+                if _identity(self.words_path(number)) == before:
+                    staging.stage(self, drafted, number)
+                    return Written(row, False)
+            shutil.rmtree(drafted)  # It was corrected meanwhile.
 
-    def retire(self, sha256: str) -> None:
-        """Move everything to replaced/SHA256. The rows go last, so that a cut-off move resumes."""
-        retired = Results(self.out, self.source, sha256)
-        moves = [(self.whole(kind), retired.whole(kind)) for kind in ("pdf", "txt")]
-        for tree in ("hocr", "alto", *RESULT_TREES):
-            moves += [(path, retired.folder(tree) / path.name) for path in self._files(tree)]
-        for path, target in moves:
-            if path.exists():
-                target.parent.mkdir(parents=True, exist_ok=True)
-                if path.parent == self.folder("text"):  # It may have been retired once before.
-                    self._set_aside(target, sha256, (path.read_bytes().decode("utf-8", "replace"),))
-                path.replace(target)
+    def commit(self, rows: Iterable[PageRow]) -> list[int]:
+        """Record new rows and publish staged pages. Returns those whose edits were set aside."""
+        rows = list(rows)
+        if len(rows) == 1 and not self.pages_path.exists():  # Nobody else can be writing to it.
+            write_bytes(self.pages_path, encode(tables.pages_table(rows)), durable=False)
+            return []
+        with held(self.out, self.lock):
+            return staging.publish(self, rows)
+
+    def revise(
+        self, numbers: Iterable[int], change: Change, sha256: str | None = None
+    ) -> dict[int, Page]:
+        """Change stored pages, even during a run. Those that have no good row are left out."""
+        revised = {}
+        with held(self.out, self.lock):
+            staging.publish(self)
+            for row in self._rows_of(set(numbers)):
+                if row.page and row.status != "failed" and sha256 in (None, row.sha256):
+                    revised[row.page] = page = change(self.page(row))
+                    drafted = staging.draft(self, page, tables.revised_row(row, page))
+                    staging.stage(self, drafted, row.page)
+            staging.publish(self)
+        return revised
 
     def clear_unrecorded(self, sha256: str, recorded: set[int], count: int) -> None:
-        """Remove what a killed run left: temporary files, and pages that have no row."""
         for tree in RESULT_TREES:
-            for path in self._files(tree):
+            for path in self.files(tree):
                 number = int(path.stem) if path.stem.isdecimal() else None
                 if path.match(TEMPORARY):
                     path.unlink()
                 elif number and number not in recorded and (tree == "words" or number > count):
                     if tree == "text":
-                        self._set_aside(path, sha256, ())
+                        self.set_aside(path, sha256)
                     path.unlink()
 
-    def _files(self, tree: str) -> list[Path]:
-        try:
-            return [Path(entry.path) for entry in os.scandir(self.folder(tree)) if entry.is_file()]
-        except FileNotFoundError:
-            return []
+    def _rows_of(self, numbers: set[int]) -> Iterator[PageRow]:
+        stored = staging.stored_table(self)
+        for place, number in enumerate(stored["page"].to_pylist()):
+            if number in numbers:
+                yield from tables.rows_from(stored.slice(place, 1))
 
-    def _set_aside(self, path: Path, sha256: str, expected: Iterable[str | None]) -> bool:
-        with suppress(FileNotFoundError):
-            found = path.read_bytes()
-            if all(text is None or text.encode() != found for text in expected):
-                name = f"{path.stem}.{hashlib.sha256(found).hexdigest()[:8]}.txt"
-                write_bytes(self.out / "replaced" / sha256 / "edited" / self._stored / name, found)
-                return True
-        return False
+    def write_rows(self, rows: Iterable[PageRow]) -> None:
+        table = tables.pages_table(sorted(rows, key=lambda row: row.page or 0))
+        write_bytes(self.pages_path, encode_over(table, self.pages_path))
+        self.note_change()
+
+    def has_page(self, number: int) -> bool:
+        return self.text_path(number).exists() and self.words_path(number).exists()
+
+    def write_page(self, page: Page, sha256: str, ours: str | None) -> bool:
+        number, text = page.number or 0, page.text
+        edited = self.set_aside(self.text_path(number), sha256, (text, ours))
+        write_bytes(self.words_path(number), encode(words_table(page, sha256)))
+        write_bytes(self.text_path(number), text.encode())
+        return edited
+
+    def retire(self, sha256: str) -> None:
+        moving.retire(self, sha256)
 
 
-def read_rows(path: Path) -> list[PageRow]:
-    try:
-        return tables.rows_from(tables.read_table(path))
-    except (FileNotFoundError, pa.ArrowInvalid):
-        return []
-
-
-def documents(out: Path) -> Iterator[tuple[Results, list[PageRow]]]:
+def documents(
+    out: Path, on_damage: Callable[[str], object] = lambda _: None
+) -> Iterator[tuple[Results, list[PageRow]]]:
     """Every current document of an output folder, in order of name."""
     require_results(out)
     for folder, folders, files in os.walk(out / "pages"):
         folders.sort()
-        if PAGES_FILE in files and (rows := read_rows(Path(folder, PAGES_FILE))):
-            yield Results(out, rows[0].source), rows
+        if PAGES_FILE in files:
+            try:
+                if rows := tables.rows_from(read_table(Path(folder, PAGES_FILE))):
+                    yield Results(out, rows[0].source), rows
+            except DamagedError as error:
+                on_damage(str(error))
+            except FileNotFoundError:  # A run has just moved it.
+                continue
+
+
+def _is_cut(found: bytes, ours: bytes) -> bool:
+    """Whether it stops in the middle of a line. Whole lines that are gone are somebody's edit."""
+    if b"\0" in found and b"\0" not in ours:  # What a power cut leaves, unless it is UTF-16.
+        return b"\0" * 4 in found
+    if not ours.startswith(found) or found == ours:
+        return False
+    return not found or b"\n" not in ours[len(found) - 1 : len(found) + 1]
+
+
+def _status(path: Path) -> os.stat_result | None:
+    try:
+        return path.stat()
+    except FileNotFoundError:
+        return None
+
+
+def _identity(path: Path) -> tuple[int, int, int] | None:
+    status = _status(path)
+    return status and (status.st_ino, status.st_size, status.st_mtime_ns)

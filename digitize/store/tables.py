@@ -1,26 +1,20 @@
 """The two Parquet tables, and their conversion to and from pages."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from digitize.atomic import write_bytes
-from digitize.errors import DigitizeError
-from digitize.page import Language, Page, Region, Status, regions_around
-from digitize.page.table import (
-    EDGES,
-    FORMAT_VERSION,
-    VERSION_KEY,
-    WORDS,
-    box_from,
-    lines_from,
-    typed,
-)
+from digitize.page import Language, Page, Region, Status, Word, regions_around
+from digitize.page.columns import column, lists_of, table_of
+from digitize.page.table import EDGES, WORDS, box_from, lines_from, typed
+from digitize.store.parquet import encode
+from digitize.store.parquet import read_table as read_table
 
 _REGION = pa.struct(
     [
@@ -42,6 +36,8 @@ PAGES = pa.schema(
     ],
     WORDS.metadata,
 )
+#: In a `pages` file's metadata: each row's `raised`, which search needs without opening the words.
+RAISED_KEY = b"digitize.raised"
 
 
 @dataclass(frozen=True)
@@ -72,6 +68,8 @@ class PageRow(Origin):
     language: Language | None = None
     unread: float | None = None
     regions: tuple[Region, ...] = ()
+    #: The places in `text` of its raised characters. It is not a column.
+    raised: tuple[int, ...] = ()
 
 
 def page_row(page: Page, origin: Origin, seconds: float = 0.0) -> PageRow:
@@ -93,7 +91,32 @@ def page_row(page: Page, origin: Origin, seconds: float = 0.0) -> PageRow:
         language=page.language,
         unread=page.unread if read else None,
         regions=page.regions,
+        raised=_raised(page),
     )
+
+
+def revised_row(row: PageRow, page: Page) -> PageRow:
+    """The row of a page that was changed without being read again."""
+    return replace(page_row(page, row, row.seconds), read_at=row.read_at)
+
+
+def placed_words(page: Page) -> Iterator[tuple[int, Word]]:
+    """Each word, after where it starts in the page's text."""
+    text, end = page.text, 0
+    for word in page.words:
+        start = text.index(word.text, end)
+        end = start + len(word.text)
+        yield start, word
+
+
+def _raised(page: Page) -> tuple[int, ...]:
+    places: list[int] = []
+    if any(char.raised for word in page.words for char in word.chars):
+        for start, word in placed_words(page):
+            for char in word.chars:
+                places += range(start, start + len(char.text)) if char.raised else ()
+                start += len(char.text)
+    return tuple(places)
 
 
 def failed_row(origin: Origin, number: int | None, error: str) -> PageRow:
@@ -103,21 +126,52 @@ def failed_row(origin: Origin, number: int | None, error: str) -> PageRow:
 
 
 def pages_table(rows: Sequence[PageRow]) -> pa.Table:
-    return pa.Table.from_pylist(
-        [vars(row) | {"regions": list(map(_stored, row.regions))} for row in rows], PAGES
-    )
+    regions = [(r.number, r.role, r.language, *r.box, r.continues) for x in rows for r in x.regions]
+    columns = [
+        *([getattr(row, name) for row in rows] for name in PAGES.names[:-1]),
+        lists_of(
+            [len(row.regions) for row in rows],
+            list(zip(*regions, strict=True)) or [()] * _REGION.num_fields,
+            _REGION,
+        ),
+    ]
+    raised = {str(row.page): list(row.raised) for row in rows if row.raised}
+    return _with_raised(table_of(columns, PAGES), raised)
 
 
-def _stored(region: Region) -> dict[str, Any]:
-    described = {"role": region.role, "language": region.language, "continues": region.continues}
-    return {"region": region.number, **described, **region.box._asdict()}
+def spliced(stored: pa.Table, dropped: set[int], rows: Sequence[PageRow]) -> pa.Table:
+    """The table without the rows at some places and with others, in order of page.
+
+    The rows that stay never become Python objects, so a long book costs little.
+    """
+    numbers, added = stored["page"].to_pylist(), pages_table(rows)
+    raised = raised_in(stored)
+    for place in dropped:
+        raised.pop(str(numbers[place]), None)
+    numbers += [row.page for row in rows]
+    order = sorted(set(range(len(numbers))) - dropped, key=lambda place: numbers[place] or 0)
+    both = pa.concat_tables([stored.cast(PAGES), added])
+    return _with_raised(both.take(column(order, pa.int32())), raised | raised_in(added))
+
+
+def raised_in(pages: pa.Table) -> dict[str, list[int]]:
+    """By page number."""
+    return json.loads((pages.schema.metadata or {}).get(RAISED_KEY, "{}"))
+
+
+def _with_raised(pages: pa.Table, raised: dict[str, list[int]]) -> pa.Table:
+    extra = {RAISED_KEY: json.dumps(raised, separators=(",", ":"))} if raised else {}
+    return pages.replace_schema_metadata(PAGES.metadata | extra)
 
 
 def rows_from(pages: pa.Table) -> list[PageRow]:
     """From a table of any format version."""
-    known = [name for name in PAGES.names if name in pages.column_names]
+    known, raised = [name for name in PAGES.names if name in pages.column_names], raised_in(pages)
     return [
-        PageRow(**row | {"regions": tuple(map(_region, row.get("regions") or ()))})
+        PageRow(
+            **row | {"regions": tuple(map(_region, row.get("regions") or ()))},
+            raised=tuple(raised.get(str(row["page"]), ())),
+        )
         for row in pages.select(known).to_pylist()
     ]
 
@@ -139,15 +193,4 @@ def page_from(row: PageRow, words: pa.Table | None) -> Page:
 
 
 def write_table(table: pa.Table, path: Path) -> None:
-    """For tables as small as a page's, Snappy takes half the time of Zstandard."""
-    sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="snappy", use_dictionary=False, write_statistics=False)
-    write_bytes(path, memoryview(sink.getvalue()))
-
-
-def read_table(path: Path) -> pa.Table:
-    table = pq.ParquetFile(pa.BufferReader(path.read_bytes())).read(use_threads=False)
-    version = int((table.schema.metadata or {}).get(VERSION_KEY, FORMAT_VERSION))
-    if version > FORMAT_VERSION:
-        raise DigitizeError(f"{path} is from a newer release (format {version}): upgrade digitize")
-    return table
+    write_bytes(path, encode(table))

@@ -1,0 +1,65 @@
+"""Arrow columns from Python values.
+
+`pyarrow.array` would do, but it loads pandas wherever that is installed, which costs each process
+as much as several pages.
+"""
+
+from array import array
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+_NUMBERS = {pa.int32(): "i", pa.float32(): "f"}
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+
+
+def table_of(columns: Sequence[Any], schema: pa.Schema) -> pa.Table:
+    return pa.Table.from_arrays(_columns(columns, schema.types), schema=schema)
+
+
+def lists_of(lengths: Sequence[int], columns: Sequence[Any], kind: pa.StructType) -> pa.Array:
+    """A column of lists of structs, from the length of each list and the structs' own columns."""
+    structs = pa.StructArray.from_arrays(
+        _columns(columns, [field.type for field in kind]), fields=list(kind)
+    )
+    return pa.ListArray.from_arrays(column([0, *accumulate(lengths)], pa.int32()), structs)
+
+
+def column(values: Any, kind: pa.DataType) -> pa.Array:
+    """From a sequence that may hold None, or from a NumPy array of the same type."""
+    if isinstance(values, pa.Array):
+        return values
+    valid = None
+    buffers: list[Any]
+    if isinstance(values, np.ndarray):
+        buffers = [np.ascontiguousarray(values)]
+    else:
+        if None in values:
+            valid = pa.py_buffer(_bits([value is not None for value in values]))
+            nothing = "" if kind == pa.string() else 0
+            values = [nothing if value is None else value for value in values]
+        buffers = _buffers(values, kind)
+    return pa.Array.from_buffers(kind, len(values), [valid, *map(pa.py_buffer, buffers)])
+
+
+def _columns(columns: Sequence[Any], kinds: Sequence[pa.DataType]) -> list[pa.Array]:
+    return [column(values, kind) for values, kind in zip(columns, kinds, strict=True)]
+
+
+def _buffers(values: Sequence[Any], kind: pa.DataType) -> list[Any]:
+    if code := _NUMBERS.get(kind):
+        return [array(code, values)]
+    if kind == pa.string():
+        encoded = list(map(str.encode, values))
+        return [array("i", accumulate(map(len, encoded), initial=0)), b"".join(encoded)]
+    if kind == pa.bool_():
+        return [_bits(values)]
+    return [array("q", [time and (time - _EPOCH) // _MICROSECOND for time in values])]
+
+
+def _bits(flags: Sequence[bool]) -> bytes:
+    return np.packbits(np.array(flags, bool), bitorder="little").tobytes()

@@ -1,0 +1,146 @@
+"""Where a document's files lie in an output folder, and what they are called there."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from digitize.atomic import write_bytes
+from digitize.settings import FORMATS
+from digitize.store.folder import STATE
+
+PAGES_FILE = "pages.parquet"
+#: Marks a folder of exports until all its pages are written.
+UNFINISHED = ".unfinished"
+#: Holds a note for each document that has changed since the index last looked.
+CHANGED = Path(STATE, "changed")
+#: Bytes in one part of a path.
+LONGEST_PART = 255
+# Parquet readers skip a leading _ or dot, take = for a partition and \ for a separator.
+# A % is escaped only where it could be taken for one of these escapes.
+_TRIPS_READERS = re.compile(r"^[_.]|[=\\]|%(?=25|2E|3D|5C|5F)")
+#: What Windows forbids or drops, and the first letter of its devices' names.
+_TRIPS_WINDOWS = re.compile(
+    r'[<>:"|?*\x00-\x1f]|[. ]\Z'
+    r"|^(?=(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³]|con(?:in|out)\$) *(?:\.|\Z)).",
+    re.IGNORECASE,
+)
+
+
+def stored_path(source: str) -> PurePosixPath:
+    parts = source.split("/")
+    return PurePosixPath(*(_short(_escape(_TRIPS_READERS, part), part) for part in parts))
+
+
+def portable_path(source: str, ending: str = "") -> PurePosixPath:
+    """For a name that the disk refuses, or takes for another. No two sources share one."""
+    marked = f"{source}~{hashlib.sha256(source.encode()).hexdigest()[:8]}{ending}"
+    parts = marked.split("/")
+    return PurePosixPath(
+        *(_short(_escape(_TRIPS_WINDOWS, _escape(_TRIPS_READERS, part)), part) for part in parts)
+    )
+
+
+def trips_windows(source: str) -> bool:
+    return any(map(_TRIPS_WINDOWS.search, stored_path(source).parts))
+
+
+def _escape(pattern: re.Pattern[str], part: str) -> str:
+    return pattern.sub(lambda match: f"%{ord(match[0]):02X}", part)
+
+
+def _short(escaped: str, part: str) -> str:
+    if len(escaped.encode()) <= LONGEST_PART:
+        return escaped
+    ending = f"~{hashlib.sha256(part.encode()).hexdigest()[:16]}{escaped[-4:]}"
+    return (
+        escaped.encode()[: LONGEST_PART - len(ending.encode())].decode("utf-8", "ignore") + ending
+    )
+
+
+@dataclass(frozen=True)
+class Paths:
+    """One document's place in an output folder."""
+
+    out: Path
+    source: str
+    #: The document's hash, if its name has since been reused.
+    retired: str | None = None
+
+    @cached_property
+    def base(self) -> Path:
+        return self.out / "replaced" / self.retired if self.retired else self.out
+
+    @cached_property
+    def is_portable(self) -> bool:
+        """Whether the document lies under its portable name, as it does once that has a folder."""
+        return (self.base / "pages" / portable_path(self.source)).is_dir()
+
+    @cached_property
+    def stored(self) -> PurePosixPath:
+        return portable_path(self.source) if self.is_portable else stored_path(self.source)
+
+    @cached_property
+    def key(self) -> str:
+        """Stands for the document in the names of files under state/."""
+        return hashlib.sha256(f"{self.retired}/{self.source}".encode()).hexdigest()[:24]
+
+    @property
+    def lock(self) -> str:
+        return lock_of(self.key)
+
+    def folder(self, tree: str) -> Path:
+        return self.base.joinpath(tree, self.stored)
+
+    @cached_property
+    def pages_path(self) -> Path:
+        return self.folder("pages") / PAGES_FILE
+
+    def text_path(self, number: int) -> Path:
+        return self.folder("text") / f"{number:04}.txt"
+
+    def words_path(self, number: int) -> Path:
+        return self.folder("words") / f"{number:04}.parquet"
+
+    def whole(self, kind: str) -> Path:
+        """An export of the whole document."""
+        if self.is_portable:
+            return self.base / kind / portable_path(self.source, f".{kind}")
+        return self.base / kind / stored_path(f"{self.source}.{kind}")
+
+    def export(self, kind: str) -> Path:
+        """The file or the folder that a format is written to."""
+        return self.whole(kind) if FORMATS[kind] == "file" else self.folder(kind)
+
+    def files(self, tree: str) -> list[Path]:
+        try:
+            return [Path(entry.path) for entry in os.scandir(self.folder(tree)) if entry.is_file()]
+        except FileNotFoundError:
+            return []
+
+    def take_portable_name(self) -> None:
+        """It holds for every `Paths` that is made from now on."""
+        (self.base / "pages" / portable_path(self.source)).mkdir(parents=True, exist_ok=True)
+
+    def note_change(self) -> None:
+        """Tell the index, which does not look into every document of a large archive."""
+        folder = self.folder("pages").relative_to(self.out).as_posix()
+        write_bytes(self.out / CHANGED / os.urandom(8).hex(), folder.encode(), durable=False)
+
+    def set_aside(self, path: Path, sha256: str, ours: tuple[str | None, ...] = ()) -> bool:
+        """Copy a text file to replaced/ unless it is one of ours. True if it was an edit."""
+        with suppress(FileNotFoundError):
+            found = path.read_bytes()
+            if found and all(text is None or text.encode() != found for text in ours):
+                name = f"{path.stem}.{hashlib.sha256(found).hexdigest()[:8]}.txt"
+                write_bytes(self.out / "replaced" / sha256 / "edited" / self.stored / name, found)
+                return True
+        return False
+
+
+def lock_of(key: str) -> str:
+    """Documents share 256 locks, so that an archive needs no file for each."""
+    return f"document-{key[:2]}"
