@@ -10,7 +10,6 @@ PdfRenderer = Literal["pdfium", "poppler"]
 #: Seconds. An ordinary page takes a tenth of one, and a broadsheet some tens.
 PAGE_TIME_LIMIT = 300.0
 
-
 #: Each export is one file, OUT/NAME/SOURCE.NAME, or a flat folder of files, OUT/NAME/SOURCE/.
 FORMATS: dict[str, Literal["file", "folder"]] = {
     "pdf": "file",
@@ -24,7 +23,7 @@ FORMATS: dict[str, Literal["file", "folder"]] = {
 }
 #: What `digitize export` writes when it is given no formats.
 USUAL_FORMATS = ("pdf", "hocr", "alto", "txt")
-#: OUT/images/SOURCE/ holds the pages that hOCR and ALTO name, and the pictures of Markdown.
+#: OUT/images/SOURCE/ holds the images of the pages that hOCR and ALTO name.
 IMAGES = "images"
 
 Layout = Literal["page", "boxes", "scattered"]

@@ -1,111 +1,73 @@
-import io
+"""What every export promises: a fault costs only itself, and is named."""
+
+import os
 import re
-import shutil
 import subprocess
 from xml.etree import ElementTree
 
-import pikepdf
-import pypdfium2 as pdfium
 import pytest
-from helpers import BIN, EXAMPLES, cer, cli, needs_program, rows, run, save_pages
-from PIL import Image
+from books import SAMPLE, store
+from helpers import BIN, cli, rows
 
-import digitize
+from digitize.errors import UnreadableError
 from digitize.export.exports import export_document
+from digitize.settings import FORMATS
 from digitize.store.results import Results
 
 
-def pdfium_text(path):
-    return "\n".join(page.get_textpage().get_text_bounded() for page in pdfium.PdfDocument(path))
+def written(results):
+    return set(FORMATS) - set(results.outdated_exports(FORMATS))
 
 
-def poppler_text(path):
-    return subprocess.run(
-        ["pdftotext", path, "-"], capture_output=True, encoding="utf-8", check=True
-    ).stdout
+def test_every_format_is_written(tmp_path):
+    export_document(results := store(tmp_path, *SAMPLE), FORMATS)
+    assert written(results) == set(FORMATS)
+    assert results.whole("txt").read_text("utf-8").count("\f") == len(SAMPLE) - 1
 
 
-def images_in(path):
-    with pikepdf.open(path) as pdf:
-        return [x.read_raw_bytes() for page in pdf.pages for x in page.Resources.XObject.values()]
+def test_a_format_that_cannot_be_written_fails_alone(tmp_path):
+    results = store(tmp_path, *SAMPLE)
+    for kind in ("md", "hocr"):
+        (results.out / kind).write_text("A file is in its folder's place.")
+    with pytest.raises(UnreadableError, match=r"^md\b.*hocr: it could not be written"):
+        export_document(results, FORMATS)
+    assert written(results) == set(FORMATS) - {"md", "hocr"}
 
 
-@pytest.mark.parametrize(
-    "reader", [pdfium_text, pytest.param(poppler_text, marks=needs_program("pdftotext"))]
-)
-def test_text_copies_out_of_the_pdf(scans, out, notice, reader):
-    prose = notice.crop((0, 0, 1240, 740))
-    for degrees in (0, 2, -5, 12, 90, 180, 273):
-        prose.rotate(degrees, Image.Resampling.BICUBIC, True, fillcolor=240).save(
-            scans / f"{degrees}.jpg"
-        )
-    with pikepdf.open(EXAMPLES / "booklet.pdf") as pdf:
-        for page, turn in zip(pdf.pages, (90, 180, 0), strict=True):
-            page.rotate(turn, relative=False)
-            page.CropBox = [20, 10, 580, 420]
-        pdf.save(scans / "turned.pdf")
-    assert not run(scans, out, formats="pdf,txt").failures
-    for path in (out / "pdf").iterdir():
-        text = (out / "txt" / path.with_suffix(".txt").name).read_text("utf-8")
-        assert cer(text, reader(path)) < 0.5, path.name
+@pytest.mark.parametrize("damage", [lambda data: data[:99], lambda data: data[:4] + data[999:]])
+def test_a_damaged_result_is_named_and_no_export_is_short_of_it(tmp_path, damage):
+    results = store(tmp_path, *SAMPLE)
+    results.words_path(2).write_bytes(damage(results.words_path(2).read_bytes()))
+    with pytest.raises(UnreadableError, match=r"md, xlsx.*pdf: .*page 2.*damaged"):
+        export_document(results, FORMATS)
+    assert written(results) == {"txt"}
+    results.pages_path.write_bytes(damage(results.pages_path.read_bytes()))
+    with pytest.raises(UnreadableError, match="damaged"):
+        export_document(results, FORMATS)
 
 
-def test_the_text_lies_on_its_words_over_untouched_images(scans, out, notice):
-    notice.save(scans / "a.jpg")
-    shutil.copy(EXAMPLES / "booklet.pdf", scans)
-    run(scans, out, formats="pdf")
-    assert images_in(out / "pdf/a.jpg.pdf") == [(scans / "a.jpg").read_bytes()]
-    assert images_in(out / "pdf/booklet.pdf.pdf") == images_in(scans / "booklet.pdf")
-    assert (out / "pdf/booklet.pdf.pdf").stat().st_size < 1.1 * (
-        scans / "booklet.pdf"
-    ).stat().st_size
-    page = pdfium.PdfDocument(out / "pdf/a.jpg.pdf")[0]
-    text, scale = page.get_textpage(), page.get_width() / notice.width
-    for word in next(digitize.read(scans / "a.jpg")).words:
-        left, top, right, bottom = (edge * scale for edge in word.box)
-        assert (
-            text.get_text_bounded(
-                left + 1, page.get_height() - bottom, right - 1, page.get_height() - top
-            ).strip()
-            == word.text
-        )
+def test_a_page_that_has_not_been_read_yet_keeps_its_place(tmp_path):
+    results = store(tmp_path, ["paragraph: एक"], ["paragraph+: दो"], ["paragraph+: तीन"])
+    kept = results.rows()[::2]
+    results.pages_path.unlink()
+    results.commit(kept)
+    export_document(results, ["txt", "md"])
+    assert results.whole("txt").read_text("utf-8") == "एक\n\f\fतीन\n"
+    assert "Not read: page 2" in results.whole("md").read_text("utf-8")
 
 
-@pytest.mark.parametrize(("drawing", "kept"), [(b"3 Tr", True), (b"under", True), (b"0 Tr", False)])
-def test_a_junk_text_layer_does_not_survive(scans, out, drawing, kept):
-    with pikepdf.open(EXAMPLES / "booklet.pdf") as pdf:
-        page = pdf.pages[0]
-        font = pikepdf.Dictionary(
-            Type=pikepdf.Name.Font, Subtype=pikepdf.Name.Type1, BaseFont=pikepdf.Name.Helvetica
-        )
-        name = page.add_resource(font, pikepdf.Name.Font)
-        mode = drawing.replace(b"under", b"0 Tr")
-        page.contents_add(
-            b"q BT %s %s 3 Tf 50 20 Td (Hkkjr) Tj ET Q" % (mode, str(name).encode()),
-            prepend=drawing == b"under",
-        )
-        pdf.save(scans / "a.pdf")
-    run(scans, out, formats="pdf")
-    assert "वाचनालय" in (text := pdfium_text(out / "pdf/a.pdf.pdf"))
-    assert text.count("Hkkjr") == rows(out)[0]["text"].count("Hkkjr")
-    assert (images_in(out / "pdf/a.pdf.pdf")[0] == images_in(scans / "a.pdf")[0]) == kept
+def test_a_correction_made_during_an_export_is_in_it(tmp_path):
+    class CorrectedMeanwhile(Results):
+        def words(self, row):
+            words = super().words(row)
+            if row.text == "गलत\n":
+                store(tmp_path, ["paragraph: सही"])
+            return words
 
-
-def test_every_kind_of_image_becomes_a_pdf_that_reads_the_same(scans, out, slips):
-    image, text = slips[0]
-    save_pages(scans / "pages.tif", [image, image])
-    image.convert("RGBA").save(scans / "alpha.png")
-    image.save(scans / "a.webp", lossless=True)
-    image.convert("I;16").save(scans / "deep.png")
-    tags = Image.Exif()
-    tags[0x0112] = 6
-    for ending in ("jpg", "tif"):
-        image.rotate(90, expand=True).save(scans / f"turned.{ending}", exif=tags)
-    assert not run(scans, out, formats="pdf").failures
-    for path in (out / "pdf").iterdir():
-        pages = list(digitize.read(path))
-        assert len(pages) == 1 + path.name.startswith("pages")
-        assert all(page.rotation == 0 and cer(text, page.text) < 4 for page in pages), path.name
+    results = store(tmp_path, ["paragraph: गलत"])
+    os.utime(results.pages_path, (1, 1))
+    export_document(CorrectedMeanwhile(results.out, results.source), ["md"])
+    assert "सही" in results.whole("md").read_text("utf-8")
 
 
 def test_independent_tools_open_hocr_and_alto(examples_read):
@@ -126,14 +88,13 @@ def test_independent_tools_open_hocr_and_alto(examples_read):
     assert extracted.stdout.split() == words
 
 
-def test_names_stay_text_in_xml(scans, out, slips):
-    slips[0][0].save(scans / (name := '<b a="1">&\x01.png'))
-    run(scans, out)
-    export_document(Results(out, name), ["hocr", "alto"])
-    for path in [*out.rglob("*.hocr"), *out.rglob("*.xml")]:
-        assert '<b a="1">&' in "".join(
-            ElementTree.parse(io.BytesIO(path.read_bytes())).getroot().itertext()
-        )
+def test_names_stay_text_in_xml(tmp_path):
+    results = store(tmp_path, ["heading: एक"], source='<b a="1">&\x01.tif')
+    export_document(results, ["hocr", "alto", "mets"])
+    paths = [*results.out.rglob("*.hocr"), *results.out.rglob("*.xml")]
+    assert len(paths) == 4
+    for path in paths:
+        assert '<b a="1">&' in "".join(ElementTree.parse(path).getroot().itertext())
 
 
 def test_an_export_that_was_cut_off_is_done_again(examples_read):

@@ -1,0 +1,85 @@
+"""Whether a hyphen at a line's end belongs to the word (माता-पिता), or only to the line."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+from zlib import crc32
+
+import numpy as np
+
+from digitize import script
+from digitize.api.catalogue import LANGUAGE_MODEL
+from digitize.arrays import Array
+from digitize.networks.modelfile import ModelFile
+from digitize.ocr.recognize.language import LanguageModel
+
+#: The share of lines that end inside a word, in a document that shows no sign of breaking any.
+LEAST_BROKEN = 0.002
+
+_LETTER = rf"(?:[{script.LETTERS}]|[^\W\d_])"
+_FIRST_PART = re.compile(rf"({_LETTER}+)-$")
+_SECOND_PART = re.compile(f"{_LETTER}+")
+_RUNS_ON = re.compile(rf"(?:{_LETTER}|[\d)])[-–/]$")
+_AT_LINE_END, _IN_LINE = (re.compile(rf"-(?<={_LETTER}-){then}") for then in ("\n", _LETTER))
+_WORD = re.compile(f"{_LETTER}+(?:-{_LETTER}+)?")
+
+
+class Hyphens:
+    """Judges by how the document spells the word elsewhere, and failing that by the language."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+
+    def join(self, before: str, after: str) -> tuple[str, str]:
+        """A line's last word as it runs on to the next line's first, and what stands between."""
+        if self.breaks(before, after):
+            return before[:-1], ""
+        return before, "" if _RUNS_ON.search(before) else " "
+
+    def breaks(self, before: str, after: str) -> bool:
+        """Whether these are the halves of a word that is whole without the hyphen."""
+        if not before.endswith("-"):
+            return False
+        ending, opening = _FIRST_PART.search(before), _SECOND_PART.match(after)
+        if not ending or not opening:
+            return False
+        first, second = ending[1], opening[0]
+        if script.has_letters(first) != script.has_letters(second):
+            return False
+        whole, compound = first + second, f"{first}-{second}"
+        if (spelt_whole := self._has(whole)) != self._has(compound):
+            return spelt_whole
+        if first == second or (second[0].isupper() and not first.isupper()):
+            return False
+        return _cost(whole) - math.log(self._broken_share) < _cost(compound)
+
+    def _has(self, word: str) -> bool:
+        key = np.uint32(crc32(word.encode()))
+        return bool(self._words.searchsorted(key, "right") > self._words.searchsorted(key))
+
+    @cached_property
+    def _words(self) -> Array:
+        """Hashes, which take four bytes a word however long the book."""
+        hashes = (crc32(word.encode()) for text in self._texts for word in _WORD.findall(text))
+        return np.sort(np.fromiter(hashes, np.uint32))
+
+    @cached_property
+    def _broken_share(self) -> float:
+        """Of its lines, those that end in a hyphen beyond what its compounds would explain."""
+        lines = sum(text.count("\n") for text in self._texts) + 1
+        spaces = sum(text.count(" ") for text in self._texts) + 1
+        ending = sum(len(_AT_LINE_END.findall(text)) for text in self._texts)
+        compounds = sum(len(_IN_LINE.findall(text)) for text in self._texts)
+        return max(ending / lines - compounds / spaces, LEAST_BROKEN)
+
+
+def _cost(word: str) -> float:
+    """How unlikely it is, in nats."""
+    labels = [script.ALPHABET.find(label) for label in f" {script.to_visual(word)} "]
+    return float(_language_model().costs(np.array([n for n in labels if n >= 0])).sum())
+
+
+@cache
+def _language_model() -> LanguageModel:
+    return LanguageModel(ModelFile(LANGUAGE_MODEL))

@@ -1,0 +1,108 @@
+"""Images of a document's pages, and of the pictures on them, from its scan."""
+
+import io
+from contextlib import ExitStack, closing, suppress
+from functools import cached_property
+from pathlib import Path
+
+from PIL import Image
+
+from digitize.atomic import write_bytes
+from digitize.errors import UnreadableError
+from digitize.export.originals import StoredImages
+from digitize.export.volume import Volume
+from digitize.ingest.documents import Document, open_document
+from digitize.page import Box, Page
+from digitize.store.originals import find_original
+
+MEDIA_TYPES = {".jpg": "image/jpeg", ".png": "image/png", ".tif": "image/tiff"}
+#: JPEG's quality, at which small print shows no rings.
+QUALITY = 80
+#: A page is drawn at most this many pixels long to cut a picture from: a reader's screen.
+PICTURE_PAGE_LENGTH = 2000
+
+
+class Images(ExitStack):
+    """The scan is opened only if an image is asked for that is not already there."""
+
+    def __init__(self, volume: Volume) -> None:
+        super().__init__()
+        self._out, self._origin = volume.results.out, volume.rows[0]
+        self._drawn: tuple[int | None, Image.Image] | None = None
+
+    @cached_property
+    def _found(self) -> Path | UnreadableError:
+        """Looked for once, since that hashes the file."""
+        try:
+            return find_original(self._out, self._origin)
+        except UnreadableError as error:
+            return error
+
+    @property
+    def has_scan(self) -> bool:
+        return isinstance(self._found, Path)
+
+    @property
+    def _path(self) -> Path:
+        if isinstance(self._found, UnreadableError):
+            raise UnreadableError(str(self._found))
+        return self._found
+
+    @cached_property
+    def _document(self) -> Document:
+        return self.enter_context(closing(open_document(self._path)))
+
+    def existing(self, page: Page, folder: Path) -> Path | None:
+        """The page's image in this folder, unless the page has since been read at another size."""
+        for path in self._candidates(page, folder):
+            with suppress(OSError), Image.open(path) as image:
+                if image.size == (page.width, page.height):
+                    return path
+        return None
+
+    def write(self, page: Page, folder: Path) -> Path:
+        """An image of the page in which the boxes of its words hold."""
+        index, size = (page.number or 1) - 1, (page.width or 1, page.height or 1)
+        data, ending = self._stored.get(index, size) or _encoded(self._draw(page, size))
+        for path in self._candidates(page, folder):
+            path.unlink(missing_ok=True)
+        write_bytes(path := folder / f"{page.number:04}{ending}", data)
+        return path
+
+    def cut(self, page: Page, box: Box) -> tuple[bytes, str]:
+        """Part of a page, upright, as an image file and its ending."""
+        width, height = page.width or 1, page.height or 1
+        if not self._drawn or self._drawn[0] != page.number:
+            length = min(max(width, height), PICTURE_PAGE_LENGTH)
+            self._drawn = page.number, self._document.picture((page.number or 1) - 1, length)
+        drawn = self._drawn[1]
+        across, down = drawn.width / width, drawn.height / height
+        left, top = int(box.left * across), int(box.top * down)
+        part = drawn.crop((left, top, int(box.right * across) + 1, int(box.bottom * down) + 1))
+        if (factor := max(drawn.size) // PICTURE_PAGE_LENGTH) > 1:
+            part = part.convert("L" if part.mode in ("1", "L") else "RGB").reduce(factor)
+        return _encoded(part.rotate(-page.rotation, expand=True))
+
+    @cached_property
+    def _stored(self) -> StoredImages:
+        return self.enter_context(StoredImages(self._path, len(self._document)))
+
+    def _draw(self, page: Page, size: tuple[int, int]) -> Image.Image:
+        picture = self._document.picture((page.number or 1) - 1, max(size))
+        # A PDF page's size is rounded up, where the boxes' was rounded to the nearest.
+        nearly = all(0 <= have - want <= 1 for have, want in zip(picture.size, size, strict=True))
+        return picture.crop((0, 0, *size)) if nearly else picture.resize(size)
+
+    @staticmethod
+    def _candidates(page: Page, folder: Path) -> list[Path]:
+        return [folder / f"{page.number:04}{ending}" for ending in MEDIA_TYPES]
+
+
+def _encoded(picture: Image.Image) -> tuple[bytes, str]:
+    file = io.BytesIO()
+    if picture.mode == "1":
+        picture.save(file, "PNG", compress_level=1, exif=b"")
+        return file.getvalue(), ".png"
+    picture = picture if picture.mode in ("L", "RGB") else picture.convert("RGB")
+    picture.save(file, "JPEG", quality=QUALITY, comment=b"")
+    return file.getvalue(), ".jpg"

@@ -1,0 +1,1 @@
+"""Pages as the XML that libraries keep: hOCR, ALTO and METS."""
