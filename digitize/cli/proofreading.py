@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from digitize.cli import options
-from digitize.cli.terminal import complain_of
+from digitize.cli.terminal import complain, complain_of
 
 commands = click.Group()
 
@@ -22,13 +22,15 @@ def report(out: Path, workers: int | None) -> None:
 
 @commands.command()
 @options.out
-@click.argument("file", type=options.PATH, help="Corrections saved from the report.")
+@click.argument("file", type=options.PATH, help="A file of corrections, or a folder of them.")
 def correct(out: Path, file: Path) -> int:
     """Take in corrections. They outlast any later reading of the same scans."""
     from digitize.proofread.importing import take_in
-    from digitize.store.corrections import load_corrections
 
-    corrections = load_corrections(file)
-    problems = list(take_in(out, corrections))
-    print(f"Corrected lines taken in: {len(corrections)}")
-    return complain_of(problems)
+    outcome = take_in(out, file)
+    print(f"Corrected lines taken in: {outcome.new}")
+    if outcome.known:
+        print(f"Taken in before, and passed over: {outcome.known}")
+    for notice in outcome.overruled:
+        complain(notice)
+    return complain_of(outcome.problems)

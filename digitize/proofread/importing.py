@@ -1,61 +1,91 @@
-"""`digitize correct`: take a file of corrections into an output folder."""
+"""`digitize correct`: take files of corrections into an output folder."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from digitize.errors import UnreadableError
-from digitize.export.exports import export_document
-from digitize.store.correcting import apply_corrections
-from digitize.store.corrections import Correction, store_corrections
-from digitize.store.database import connect
-from digitize.store.folder import locked, require_results
-from digitize.store.results import Results
+from digitize.errors import DigitizeError, UnreadableError
+from digitize.proofread.scans import follow_pixels
+from digitize.proofread.upkeep import catch_up
+from digitize.store.conflicts import Admitted
+from digitize.store.edits import Edit, PageId, read_edits
+from digitize.store.folder import require_results
+from digitize.store.index import holders
+from digitize.store.journal import marked
+from digitize.store.mending import record, record_unread
+from digitize.store.writing import prepare
 
 
-def take_in(out: Path, corrections: list[Correction]) -> Iterator[str]:
-    """Keep them, and rewrite each result and export that they touch. Yields what went wrong."""
+@dataclass
+class Outcome:
+    new: int = 0
+    #: Edits that the folder had already.
+    known: int = 0
+    #: A message for each correction that a later file's has replaced.
+    overruled: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+    def count(self, name: str, given: list[Edit], admitted: Admitted) -> None:
+        self.new += sum(not edit.held for edit in admitted.new)
+        self.known += len(given) - len(admitted.new)
+        for new, standing in admitted.conflicts:
+            sides = f"{name}: conflict: {_described(standing)} and {_described(new)}"
+            if new.held:
+                self.problems.append(f"{sides}; the first stays until settled in `digitize proof`")
+            else:
+                self.overruled.append(f"{sides}; the later holds, and the line's history has both")
+
+
+def take_in(out: Path, path: Path) -> Outcome:
+    """Every file is checked before anything is stored. A run may be going."""
     require_results(out)
-    by_scan = defaultdict(list)
-    for correction in corrections:
-        by_scan[correction.sha256].append(correction)
-    with locked(out):
-        holders = _holders(out, list(by_scan))
-        for sha256, added in by_scan.items():
-            store_corrections(out, sha256, added)
-            done: set[int | None] = set()
-            for results in holders[sha256]:
-                done |= _rewrite(results, added)
-                try:
-                    export_document(results, results.outdated_exports(()))
-                except UnreadableError as error:
-                    yield f"{results.source}: its PDF could not be renewed: {error}"
-            for page in sorted({correction.page for correction in added} - done):
-                missing = f"page {page} of the scan {sha256[:12]} is not in {out}"
-                yield f"{missing}; its corrections are kept for when it is"
+    files = [read_edits(file) for file in _files(path)]
+    prepare(out)
+    outcome, unread = Outcome(), set[PageId]()
+    for pages in files:
+        by_scan: dict[str, dict[int, list[Edit]]] = defaultdict(dict)
+        for page, edits in pages.items():
+            if edits:
+                by_scan[page.sha256][page.number] = edits
+        for sha256, given in by_scan.items():
+            try:
+                unread |= _take_in_scan(out, sha256, given, outcome)
+            except UnreadableError as error:
+                outcome.problems.append(f"the scan {sha256[:12]}: {error}")
+    # Unread pages stay pending, for a run that is reading them at this moment.
+    pending: dict[str, Collection[int]] = {
+        sha256: [n for n in numbers if PageId(sha256, n) not in unread]
+        for sha256, numbers in marked(out, "pending").items()
+    }
+    outcome.problems += catch_up(out, pending)
+    return outcome
 
 
-def _holders(out: Path, hashes: list[str]) -> dict[str, list[Results]]:
-    """The same scan may be there under several names, and among the replaced ones."""
-    holders = defaultdict(list)
-    sql = "select distinct sha256, source, replaced from pages where sha256 in (select unnest(?))"
-    with connect(out, sql) as db:
-        for sha256, source, replaced in db.execute(sql, [hashes]).fetchall():
-            holders[sha256].append(Results(out, source, sha256 if replaced else None))
-    return holders
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if not (files := [file for file in path.rglob("[!.]*.json") if file.is_file()]):
+        raise DigitizeError(f"{path} holds no files of corrections")
+    return sorted(files, key=lambda file: (file.stat().st_mtime_ns, file))
 
 
-def _rewrite(results: Results, added: list[Correction]) -> set[int | None]:
-    rows, done = results.rows(), set[int | None]()
-    wanted = {correction.page for correction in added}
-    for index, row in enumerate(rows):
-        if row.page in wanted and row.status != "failed":
-            page = apply_corrections(results.page(row), added)
-            results.write_page(page, row.sha256 or "", row.text)
-            rows[index] = replace(
-                row, status=page.status, text=page.text, confidence=page.confidence
-            )
-            done.add(row.page)
-    results.write_rows(rows)
-    return done
+def _take_in_scan(
+    out: Path, sha256: str, given: dict[int, list[Edit]], outcome: Outcome
+) -> set[PageId]:
+    """Returns the pages that the folder lacks."""
+    for results in holders(out, sha256):
+        for row in filter(None, map(results.row, given)):
+            follow_pixels(out, row)
+        for number, admitted in record(results, sha256, given).items():
+            outcome.count(f"{results.source}, page {number}", given.pop(number), admitted)
+    for number, edits in given.items():
+        name = f"page {number} of the scan {sha256[:12]}"
+        outcome.count(name, edits, record_unread(out, PageId(sha256, number), edits))
+        outcome.problems.append(f"{name} is not in {out}; its corrections are kept for when it is")
+    return {PageId(sha256, number) for number in given}
+
+
+def _described(edit: Edit) -> str:
+    maker = f"{edit.who}, " * bool(edit.who)
+    return f"«{' / '.join(edit.texts)}» ({maker}{edit.when:%Y-%m-%d %H:%M:%S} UTC)"

@@ -1,14 +1,14 @@
 """Ground truth: NAME.gt.txt beside a scan, or the corrections in an output folder."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from digitize.errors import DigitizeError
 from digitize.ingest.folders import find_files
-from digitize.page import Page
-from digitize.store.correcting import covered_words
-from digitize.store.corrections import Correction
+from digitize.page import Page, Word
+from digitize.store.draft import Draft
+from digitize.store.edits import Edit, Place
 
 TRUTH_ENDING = ".gt.txt"
 
@@ -18,20 +18,24 @@ class Labelled:
     path: Path
     text: str
     #: Where only some lines of one page are known, these are they.
-    lines: tuple[Correction, ...] = ()
+    lines: tuple[Edit, ...] = ()
+    page: int = 0
 
     def indices(self, count: int) -> range:
         """Which of the file's pages the text belongs to."""
-        return range(self.lines[0].page - 1, self.lines[0].page) if self.lines else range(count)
+        return range(self.page - 1, self.page) if self.lines else range(count)
 
     def pairs(self, pages: list[Page]) -> list[tuple[str, str]]:
         """Each piece of truth, with what was read in its place."""
         if not self.lines:
             return [(self.text, "\n".join(page.text for page in pages))]
-        return [
-            (line.text, " ".join(w.text for page in pages for w in covered_words(page, line)))
-            for line in self.lines
-        ]
+        drafts = [Draft(page) for page in pages]
+
+        def read_at(line: Edit) -> str:
+            runs = (words for draft in drafts for _, words in draft.under(line)[0])
+            return " ".join(word.text for words in runs for word in words)
+
+        return [(line.texts[0], read_at(line)) for line in self.lines]
 
 
 def labelled_in(folder: Path) -> list[Labelled]:
@@ -64,20 +68,26 @@ def _typed(folder: Path) -> Iterator[Labelled]:
 
 
 def _corrected(out: Path) -> Iterator[Labelled]:
-    from digitize.store.corrections import stored_corrections
+    """The lines of which a person has typed or confirmed every word."""
+    from digitize.store.journal import corrected_pages
     from digitize.store.originals import find_original
     from digitize.store.results import documents
 
     for results, rows in documents(out):
-        numbers = {correction.page for correction in stored_corrections(out, rows[0].sha256 or "")}
-        for page, row in ((results.page(row), row) for row in rows if row.page in numbers):
-            place = row.sha256 or "", row.page or 0, row.width or 1, row.height or 1
+        numbers, scan = corrected_pages(out, rows[0].sha256 or ""), None
+        for row in (row for row in rows if row.page in numbers):
+            draft = Draft(results.page(row))
+            blank = Edit("", "", row.read_at, "text", row.width or 1, row.height or 1)
             lines = tuple(
-                Correction(*place, tuple(word.box for word in line.words), line.text)
-                for line in page.lines
+                draft.pinned(replace(blank, places=(_place(line.words),), texts=(line.text,)))
+                for line in draft.lines
                 if all(word.corrected for word in line.words)
             )
             if lines:
-                yield Labelled(
-                    find_original(out, row), "\n".join(line.text for line in lines), lines
-                )
+                scan = scan or find_original(out, row)
+                text = "\n".join(line.texts[0] for line in lines)
+                yield Labelled(scan, text, lines, row.page or 0)
+
+
+def _place(words: tuple[Word, ...]) -> Place:
+    return Place(tuple(word.box for word in words))

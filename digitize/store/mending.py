@@ -1,0 +1,107 @@
+"""Store edits, and make a document's text and Parquet show them.
+
+A page is marked as pending before its edits are stored, so whatever a kill cuts off is found.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from digitize.atomic import write_bytes
+from digitize.errors import UnreadableError
+from digitize.page import Page
+from digitize.store.conflicts import Admitted, admit
+from digitize.store.draft import Draft
+from digitize.store.edits import Edit, PageId
+from digitize.store.folder import held
+from digitize.store.index import holders
+from digitize.store.journal import CORRECTIONS, Journal, marked
+from digitize.store.results import Results
+from digitize.store.tables import PageRow
+
+
+def draft_of(results: Results, row: PageRow) -> Draft:
+    journal = Journal(results.out, PageId(row.sha256 or "", row.page or 0))
+    # In this order, since the first edit keeps the reading before it changes the page.
+    stored = results.page(row)
+    edits = journal.edits()
+    return Draft((edits and journal.reading(row)) or stored, edits)
+
+
+def record(
+    results: Results, sha256: str, edits: Mapping[int, Sequence[Edit]]
+) -> dict[int, Admitted]:
+    """Take in each page's edits and rewrite it. A page that the document lacks is left out."""
+    outcomes: dict[int, Admitted] = {}
+
+    def change(stored: Page) -> Page:
+        number = stored.number or 0
+        journal, row = Journal(results.out, PageId(sha256, number)), results.row(number)
+        assert row  # The document's lock is held.
+        with held(results.out, CORRECTIONS):
+            earlier = journal.edits()
+            reading = journal.reading(row) if earlier else None
+            outcomes[number] = outcome = admit(Draft(reading or stored, earlier), edits[number])
+            if not reading and outcome.draft.edits:
+                journal.keep_reading(stored, row)
+            _store(journal, outcome)
+        return outcome.draft.page()
+
+    results.revise(edits, change, sha256=sha256)
+    return outcomes
+
+
+def record_unread(out: Path, page: PageId, edits: Sequence[Edit]) -> Admitted:
+    """Keep the edits of a page that has not been read, for when it is."""
+    journal = Journal(out, page)
+    empty = Page("", page.number, "no_text", width=edits[0].width, height=edits[0].height)
+    with held(out, CORRECTIONS):
+        outcome = admit(Draft(empty, journal.edits()), edits)
+        _store(journal, outcome)
+    return outcome
+
+
+def _store(journal: Journal, outcome: Admitted) -> None:
+    if outcome.new:
+        if not journal.pending.exists():
+            write_bytes(journal.pending, b"")
+        journal.write(outcome.draft.edits)
+
+
+class Mending:
+    """Rewrites some pages of one scan under every name that it has."""
+
+    def __init__(self, out: Path, sha256: str, numbers: Collection[int]) -> None:
+        self._journals = [Journal(out, PageId(sha256, number)) for number in numbers]
+        self._counts = [len(journal.edits()) for journal in self._journals]
+        self.holders = holders(out, sha256)
+        for results in self.holders:
+            behind = [number for number in numbers if _is_behind(results, number)]
+            record(results, sha256, dict.fromkeys(behind, ()))
+
+    def finish(self) -> None:
+        """The pages are no longer pending, unless they have been edited again meanwhile."""
+        for journal, count in zip(self._journals, self._counts, strict=True):
+            with held(journal.out, CORRECTIONS):
+                if len(edits := journal.edits()) == count:
+                    journal.mark_if_done(edits)
+                    journal.pending.unlink(missing_ok=True)
+
+
+def mend(out: Path) -> list[str]:
+    """Finish what a killed `correct` or `proof` began. Returns what went wrong."""
+    problems = []
+    for sha256, numbers in marked(out, "pending").items():
+        try:
+            Mending(out, sha256, numbers).finish()
+        except UnreadableError as error:
+            problems.append(f"corrections of the scan {sha256[:12]}: {error}")
+    return problems
+
+
+def _is_behind(results: Results, number: int) -> bool:
+    """A page that is right is left alone, so that its exports are not made again."""
+    row = results.row(number)
+    if not row or row.status == "failed":
+        return False
+    draft = draft_of(results, row)
+    return bool(draft.edits) and draft.page() != results.page(row)
