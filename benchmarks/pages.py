@@ -26,8 +26,8 @@ from digitize.ingest.images import scan_of
 from digitize.ocr.engine import read_scan
 from digitize.ocr.recognize.line_model import LineModel
 from digitize.store.results import Results
-from digitize.training.corpus import nonsense, number
 from digitize.training.evaluation import Score, fold
+from digitize.training.invented import nonsense, number
 
 #: Not the seeds of the tests, on which the layout rules were worked out.
 SEEDS = range(100, 104)

@@ -27,7 +27,8 @@ NUKTA_BEARERS = "कखगजडढफयनळ"
 VOWELS = "अआइईउऊऋॠऌॡएऐओऔऑॲऍऎऒ"
 MATRAS = "ािीुूृॄॢॣेैोौॅॉॆॊ"
 NASALS = "ंँ"
-ACCENTS = "॒॑"
+SVARITA, ANUDATTA, DOUBLE_SVARITA, VEDIC_ANUSVARA = "\u0951", "\u0952", "\u1cda", "\ua8f3"
+ACCENTS = SVARITA + ANUDATTA + DOUBLE_SVARITA
 DIGITS = _span(0x966, 0x96F)
 #: The letters that older presses drew quite differently.
 REDRAWN = "अआओऔझणशलखछ"
@@ -49,15 +50,18 @@ _FROM_DRAWN = {parts: whole for whole, parts in _DRAWN_AS.items()}
 _BASE_VOWELS = "".join(vowel for vowel in VOWELS if vowel not in _DRAWN_AS)
 _MARKS = MATRAS + NASALS + ACCENTS + VISARGA + NUKTA + VIRAMA
 
-#: The line network's labels. Label 0 is CTC's blank.
-ALPHABET = (
-    "\0 " + CONSONANTS + EYELASH_RA + _BASE_VOWELS + _MARKS + REPH + AVAGRAHA + OM + DANDA
-    + DOUBLE_DANDA + ABBREVIATION + DIGITS + string.digits + string.ascii_letters + PUNCTUATION
+#: What text in visual order is made of.
+DRAWN = (
+    " " + CONSONANTS + EYELASH_RA + _BASE_VOWELS + _MARKS + REPH + AVAGRAHA + OM + VEDIC_ANUSVARA
+    + DANDA + DOUBLE_DANDA + ABBREVIATION + DIGITS
+    + string.digits + string.ascii_letters + PUNCTUATION
 )  # fmt: skip
 
 #: A regular expression's class for what words are made of, and for the whole Unicode block.
-LETTERS = "\u0900-\u0963"
-BLOCK = "\u0900-\u097f"
+LETTERS = f"{DOUBLE_SVARITA}{VEDIC_ANUSVARA}\u0900-\u0963"
+BLOCK = f"{DOUBLE_SVARITA}{VEDIC_ANUSVARA}\u0900-\u097f"
+#: Likewise for Latin letters with diacritics.
+ACCENTED = "\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff"
 
 _CONSONANT = f"[{CONSONANTS}{EYELASH_RA}ऩऴ]{NUKTA}?"
 _CLUSTER = f"(?:{_CONSONANT}{VIRAMA})*{_CONSONANT}"
@@ -72,15 +76,19 @@ _LOOSE_MARKS = _MARKS.replace(SHORT_I, "") + REPH
 _DRAWN_AKSHARA = re.compile(
     f"({SHORT_I}*)({_CLUSTER}|[{_BASE_VOWELS}])([{_LOOSE_MARKS}]*)|[^{_MARKS}{REPH}]|{VISARGA}"
 )
-_TYPED_AS = str.maketrans(
-    {"|": DANDA, "·": ".", "…": "..."} | dict.fromkeys(f"\u200b{JOINER}{NON_JOINER}\ufeff\u00ad")
-)
+_TYPED_AS = str.maketrans({"|": DANDA, "·": ".", "…": "..."})
+_UNSEEN = str.maketrans(dict.fromkeys(f"\u200b{JOINER}{NON_JOINER}\ufeff\u00ad"))
+
+
+def without_joiners(text: str) -> str:
+    """In NFC, with nothing that print does not show."""
+    text = re.sub(f"{RA}{VIRAMA}{JOINER}(?=[यह])", EYELASH_RA + VIRAMA, text)
+    return unicodedata.normalize("NFC", text.translate(_UNSEEN))
 
 
 def respell(text: str) -> str:
-    """Typed text in the one spelling that the recognizers give: NFC, with no joiners."""
-    text = re.sub(f"{RA}{VIRAMA}{JOINER}(?=[यह])", EYELASH_RA + VIRAMA, text)
-    return unicodedata.normalize("NFC", text.translate(_TYPED_AS))
+    """Typed text in the one spelling that the recognizers give."""
+    return without_joiners(text.translate(_TYPED_AS))
 
 
 def tidy(text: str) -> str:
@@ -124,7 +132,7 @@ def spellings(letter: str) -> str:
 
 def words(text: str) -> list[str]:
     """The runs of letters and digits."""
-    return re.findall(f"[{LETTERS}{DIGITS[0]}-{BLOCK[-1]}A-Za-z0-9]+", text)
+    return re.findall(f"[{LETTERS}{DIGITS[0]}-{BLOCK[-1]}A-Za-z{ACCENTED}0-9]+", text)
 
 
 def is_well_formed(text: str) -> bool:
@@ -138,18 +146,23 @@ def has_letters(text: str) -> bool:
 
 def to_visual(text: str) -> str:
     """Logical text as the line network's labels."""
+    return in_writing_order(text).translate(_TO_DRAWN)
 
-    def reorder(match: re.Match[str]) -> str:
-        reph, cluster, short_i, matra = match.groups("")
-        return short_i + cluster + matra + (REPH if reph else "")
 
-    return _SYLLABLE.sub(reorder, text).translate(_TO_DRAWN)
+def in_writing_order(word: str) -> str:
+    """As a pen makes it: the short i before its cluster, and reph after."""
+    return _SYLLABLE.sub(_reordered, word)
+
+
+def _reordered(syllable: re.Match[str]) -> str:
+    reph, cluster, short_i, matra = syllable.groups("")
+    return short_i + cluster + matra + (REPH if reph else "")
 
 
 def is_readable(text: str) -> bool:
-    """Whether the line network could give exactly this text."""
+    """Whether it is plain Devanagari and English that survives the visual order."""
     labels = to_visual(text)
-    return set(labels) <= set(ALPHABET[1:]) and to_logical(labels) == text
+    return set(labels) <= set(DRAWN) and to_logical(labels) == text
 
 
 def from_visual(labels: str) -> Iterator[tuple[str, int, int]]:

@@ -5,39 +5,51 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from digitize import script
-from digitize.api.catalogue import LANGUAGE_MODEL
 from digitize.networks import modelfile
 from digitize.networks.modelfile import ModelFile
-from digitize.ocr.detect.header import Track
-from digitize.ocr.recognize.decode import decode
-from digitize.ocr.recognize.language import LanguageModel, stored
+from digitize.ocr.detect.track import Track
+from digitize.ocr.recognize.alphabet import FOREIGN, LABELS
+from digitize.ocr.recognize.decode import Decoder
+from digitize.ocr.recognize.language import LanguageModel, shipped_language, stored
+from digitize.ocr.recognize.line_batch import LineBatch
 from digitize.ocr.recognize.readings import Akshara, Reading, ReadWord
 from digitize.ocr.recognize.second_look import look_again
+from digitize.ocr.recognize.spec import Decoding, LineSpec
 from digitize.ocr.recognize.strips import Strip
+from digitize.ocr.recognize.words import words_of
+from digitize.training.lines.calibrate import as_line
+from digitize.training.samples import Sample
 
 
 @pytest.fixture(scope="module")
 def language():
-    return LanguageModel(ModelFile(LANGUAGE_MODEL))
+    return shipped_language()
 
 
-def read(steps, language):
+def decode(chunks, language):
+    return Decoder(LABELS, Decoding(), language).decode(chunks)[0]
+
+
+def probabilities_of(steps):
     """Each step is a label, or a dict of labels and their chances. Blanks are put between."""
-    probabilities = np.zeros((4 * len(steps), len(script.ALPHABET)), np.float32)
+    probabilities = np.zeros((4 * len(steps), len(LABELS)), np.float32)
     probabilities[:, 0] = 1
     for n, step in enumerate(steps):
         for label, chance in (step if isinstance(step, dict) else {step: 1}).items():
-            probabilities[4 * n, [0, script.ALPHABET.index(label)]] += -chance, chance
-    decoded = decode([probabilities], language)
-    return "".join(script.ALPHABET[label] for label in decoded.labels), decoded.chances
+            probabilities[4 * n, [0, LABELS.index(label)]] += -chance, chance
+    return probabilities
+
+
+def read(steps, language):
+    decoded = decode([probabilities_of(steps)], language)
+    return "".join(LABELS[label] for label in decoded.labels), decoded.chances
 
 
 def test_sure_steps_decode_as_plain_ctc():
     rng = random.Random(0)
     for _ in range(200):
         path = rng.choices([0, 0, 1, 2, 3], k=rng.randint(1, 30))
-        decoded = decode(np.array_split(np.eye(len(script.ALPHABET))[path], 3), None)
+        decoded = decode(np.array_split(np.eye(len(LABELS))[path], 3), None)
         assert decoded.labels.tolist() == [label for label, _ in groupby(path) if label]
 
 
@@ -52,14 +64,14 @@ def test_the_best_reading_is_the_likeliest_sum_of_paths():
             totals[tuple(label for label, _ in groupby(path) if label)] += steps[
                 range(5), path
             ].prod()
-        decoded = decode([np.pad(steps, ((0, 0), (0, len(script.ALPHABET) - 3)))], None)
+        decoded = decode([np.pad(steps, ((0, 0), (0, len(LABELS) - 3)))], None)
         assert totals[tuple(decoded.labels.tolist())] > 0.5 * max(totals.values())
 
 
 def test_any_probabilities_give_ordered_steps_and_true_chances(language):
     rng = np.random.default_rng(0)
     for sharpness in (0.1, 3, 8, 20):
-        weights = np.exp(sharpness * rng.normal(size=(60, len(script.ALPHABET))))
+        weights = np.exp(sharpness * rng.normal(size=(60, len(LABELS))))
         decoded = decode(
             [(weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)], language
         )
@@ -85,6 +97,37 @@ def test_it_has_no_favourite_number(language):
         )
 
 
+@pytest.mark.parametrize(
+    ("before", "stranger", "native", "after"),
+    [("Leb", "र", "a", "non"), ("637-", "३", "3", ""), ("१९", "8", "४", "७"), ("कम", "a", "ल", "")],
+)
+def test_a_word_changes_script_only_on_strong_evidence(before, stranger, native, after):
+    for chance, expected in ((0.9, native), (0.99, stranger)):
+        steps = [*before, {stranger: chance, native: 1 - chance}, *after]
+        assert read(steps, None)[0] == before + expected + after
+
+
+def words(steps):
+    strip, _ = as_line(Sample(np.zeros((40, 8 * len(steps)), np.uint8), ""))
+    decoded = Decoder(LABELS, Decoding(), None).decode([probabilities_of(steps)])
+    return words_of(LineBatch([strip]), *decoded, LineSpec(LABELS))[0]
+
+
+def test_an_unsure_word_offers_its_other_readings():
+    sure, unsure = words([*"यह ि", {"व": 0.5, "ब": 0.3, "च": 0.2}, "न", {"ा": 0.6}])
+    assert sure.alternatives == ()
+    assert (unsure.text, unsure.alternatives) == ("विना", ("विन", "बिना", "चिना"))
+
+
+def test_a_word_that_is_partly_in_another_script_is_not_given_as_devanagari():
+    first, second = words([*"यह ", FOREIGN, "न", FOREIGN, "ा"])
+    assert (first.text, second.text, second.confidence) == ("यह", FOREIGN, 0)
+
+
+def test_latin_digits_take_a_devanagari_ending():
+    assert read([*"10", {"व": 0.6, "9": 0.4}, *"ीं"], None)[0] == "10वीं"
+
+
 def test_a_label_that_may_be_missing_lowers_its_neighbour():
     text, chances = read(["क", {"ं": 0.4}, "म"], None)
     assert text == "कम"
@@ -97,7 +140,7 @@ def test_the_language_model_finds_what_was_stored_and_nothing_else(tmp_path):
     candidates = np.unique(rng.choice([0, 1, 7, 2**20 - 1], 200) << 12 | rng.integers(1, 4096, 200))
     hashes = np.sort(rng.choice(candidates, 100, replace=False)).astype(np.uint32)
     costs, backoffs = rng.integers(0, 256, (2, 100), np.uint8)
-    modelfile.save(tmp_path / "model", "language", stored(hashes, costs, backoffs))
+    modelfile.save(tmp_path / "model", "language", stored(hashes, costs, backoffs), alphabet=LABELS)
     found = LanguageModel(ModelFile(tmp_path / "model"))._find(candidates.astype(np.uint32))
     assert candidates[found > 0].tolist() == hashes.tolist()
     assert (found[found > 0] & 0xFFFF).tolist() == (256 * backoffs.astype(int) + costs).tolist()

@@ -5,7 +5,7 @@ import pytest
 from specimens.canvas import DEVANAGARI
 
 from digitize import script
-from digitize.training.corpus import nonsense
+from digitize.training.invented import nonsense
 
 
 @pytest.mark.parametrize(
@@ -29,9 +29,7 @@ def test_the_two_orders(logical, visual):
 
 def test_any_labels_give_well_formed_nfc():
     rng = random.Random(0)
-    likely = (
-        script.ALPHABET[1:90] + (script.VIRAMA + script.NUKTA + script.REPH + script.SHORT_I) * 8
-    )
+    likely = script.DRAWN[:90] + (script.VIRAMA + script.NUKTA + script.REPH + script.SHORT_I) * 8
     for _ in range(20_000):
         text = script.to_logical("".join(rng.choices(likely, k=rng.randint(1, 8))))
         assert script.is_well_formed(text), ascii(text)
@@ -54,7 +52,6 @@ def test_zones_assemble_into_the_word_they_came_from():
 def test_the_alphabet_covers_the_four_languages():
     for text in ["क़ख़ग़ज़ड़ढ़फ़", "ऱ्हास", "ॲप ऑफ ऍ बॅट", "सोऽहम् ॐ । ॥ डॉ॰", "ऋ ॠ ऌ ॡ पितॄन् कॢप्त", "₹५० 50%"]:
         assert script.is_readable(script.tidy(text)), text
-    assert len(set(script.ALPHABET)) == len(script.ALPHABET) < 256
 
 
 def test_aksharas():

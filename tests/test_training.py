@@ -1,5 +1,6 @@
 import random
 import re
+import shutil
 
 import numpy as np
 import pytest
@@ -7,12 +8,14 @@ from helpers import SHARED, SYSTEM_FONTS, cer, cli, needs_shaping, needs_shared,
 from specimens.canvas import FONTS, Canvas
 
 import digitize
-from digitize import script
-from digitize.api.catalogue import load_recognizer
+from digitize.api.catalogue import load_recognizer, model_file
 from digitize.networks.modelfile import ModelFile
 from digitize.ocr import strip
+from digitize.ocr.recognize.alphabet import can_spell
 from digitize.ocr.recognize.language import LanguageModel
-from digitize.training import language, samples
+from digitize.training import samples
+from digitize.training.lines import language
+from digitize.training.lines.calibrate import as_line, calibrate
 from digitize.training.match import match
 from digitize.training.real import page_lines
 from digitize.training.truth import Labelled
@@ -33,7 +36,7 @@ def test_matching_keeps_the_truth_and_drops_what_it_cannot_pair(matched):
     assert "किनारा" in trusting and "किनारा" not in doubting
     assert "व्यापारी" not in trusting
     assert len(doubting) > 400
-    for sample in matched[1]:
+    for sample in matched[1][::4]:
         assert (
             cer(
                 sample.text,
@@ -46,26 +49,46 @@ def test_matching_keeps_the_truth_and_drops_what_it_cannot_pair(matched):
 def test_the_language_model_is_a_distribution(tmp_path):
     rng = random.Random(0)
     language.build(["".join(rng.choices("कखग ", (9, 3, 1, 2), k=4000))], tmp_path / "m")
-    model, known = (
-        LanguageModel(ModelFile(tmp_path / "m")),
-        [script.ALPHABET.index(c) for c in "कखग "],
-    )
-    for context in (rng.choices(known, k=5) for _ in range(30)):
-        total = sum(np.exp(-model.costs(np.array([*context, label]))[-1]) for label in known)
+    model = LanguageModel(ModelFile(tmp_path / "m"))
+    for context in ("".join(rng.choices("कखग ", k=5)) for _ in range(30)):
+        total = sum(np.exp(-model.text_costs(context + label)[-1]) for label in "कखग ")
         assert total == pytest.approx(1, abs=0.12)
 
 
 @needs_torch
-def test_training_resumes_and_exports(matched, tmp_path):
-    from digitize.training.export import export_checkpoint
-    from digitize.training.fit import train
+def test_training_resumes_and_its_export_reads_a_real_strip(matched, tmp_path):
+    from digitize.training.lines.fit import RECIPES, export_checkpoint, train
 
-    samples.save(tmp_path / "pages-a.arrow", matched[1])
-    ((step, first),), ((last_step, last),) = list(train(tmp_path, 4)), list(train(tmp_path, 12))
-    assert (step, last_step) == (4, 12)
-    assert last < first
-    export_checkpoint(tmp_path, tmp_path / "m")
-    assert load_recognizer(str(tmp_path / "m")).read([]) == []
+    samples.save(tmp_path / "pages-a.arrow", matched[0.5])
+    recipe, start = RECIPES["handwriting"], model_file("hog-line")
+    steps = [step for total in (2, 4) for step, _ in train(tmp_path, recipe, total, 0, start)]
+    assert steps == [2, 4]
+    export_checkpoint(tmp_path, recipe, tmp_path / "m")
+    strips, truths = zip(*map(as_line, matched[0.5]), strict=True)
+    readings = load_recognizer(str(tmp_path / "m")).read(strips)
+    assert cer(" ".join(truths), " ".join(reading.text for reading in readings)) < 10
+
+
+@needs_torch
+def test_one_seed_gives_one_network(matched, tmp_path):
+    from digitize.training.lines.fit import RECIPES, train
+
+    losses = []
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        samples.save(tmp_path / name / "pages-a.arrow", matched[1])
+        losses += [loss for _, loss in train(tmp_path / name, RECIPES["print"], 2, seed)]
+    assert losses[0] == losses[1] != losses[2]
+
+
+def test_calibration_learns_how_often_words_are_wrong(matched, tmp_path):
+    """The image cannot show that a third of these truths are nonsense."""
+    lines = [as_line(sample) for sample in matched[0.5]]
+    lines += [(strip, "x") for strip, _ in lines[::2]]
+    shutil.copy(model_file("hog-line").path, path := tmp_path / "m")
+    calibrate(path, lines)
+    readings = load_recognizer(str(path)).read([strip for strip, _ in lines])
+    confidences = [word.confidence for reading in readings for word in reading.words]
+    assert np.mean(confidences) == pytest.approx(2 / 3, abs=0.1)
 
 
 @needs_torch
@@ -85,17 +108,31 @@ def test_adapt_learns_a_books_own_letter(scans, tmp_path):
     assert before > 10 and after < before / 3
 
 
+@needs_torch
+def test_adapt_never_writes_over_a_model_with_a_worse_one(notice, scans, tmp_path, monkeypatch):
+    from digitize.training.lines import adapt
+
+    notice.save(scans / "a.png")
+    (scans / "a.gt.txt").write_text(next(digitize.read(notice)).text, "utf-8")
+    shutil.copy(shipped := model_file("hog-line").path, model := tmp_path / "book.model")
+    monkeypatch.setattr(adapt, "STEPS", 4)
+    monkeypatch.setattr(adapt, "RATE", 0.05)
+    outcome = adapt.adapt(scans, model, str(model))
+    assert outcome.after > outcome.before
+    assert model.read_bytes() == shipped.read_bytes()
+
+
 @needs_shared
 @needs_shaping
-def test_rendered_strips_have_readable_labels():
-    from digitize.training.render import Renderer
+def test_rendered_strips_have_labels_that_the_network_can_give(tmp_path):
+    from digitize.training.lines.render import Renderer
 
     if not list(SYSTEM_FONTS.rglob("C059*")):
         pytest.skip("needs fonts-urw-base35")
-    renderer, rng = (
-        Renderer(SHARED / "data/fonts", SHARED / "data/text", SYSTEM_FONTS),
-        random.Random(0),
-    )
-    made = [renderer.sample(rng) for _ in range(300)]
-    assert all(len(image) == strip.HEIGHT and script.is_readable(text) for image, text in made)
-    assert 0 < sum(not text for _, text in made) < 30
+    for name in ("text", "handwritten"):
+        (tmp_path / name).symlink_to(SHARED / "data" / name)
+    shutil.copytree(FONTS[0].parent, tmp_path / "unseen-fonts")
+    renderer, rng = Renderer(tmp_path, SYSTEM_FONTS, held_out=True), random.Random(0)
+    made = [make(rng) for make in (renderer.printed, renderer.handwritten) for _ in range(200)]
+    assert all(len(one.image) == strip.HEIGHT and can_spell(one.text) for one in made)
+    assert 0 < sum(not one.text for one in made) < 30

@@ -5,9 +5,8 @@ from pathlib import Path
 from digitize.errors import DigitizeError
 from digitize.networks.modelfile import SHIPPED, ModelFile
 from digitize.ocr.recognize.readings import Recognizer
+from digitize.ocr.recognize.spec import LINE_METHOD
 
-LANGUAGE_MODEL = SHIPPED / "parts" / "language.model"
-LINE_METHOD = "hog-line"
 #: These methods learn the same arrays as another, and so ship as its file.
 _SHARING = {"eigenspace-periodic": "eigenspace"}
 
@@ -31,10 +30,9 @@ def model_file(name: str) -> ModelFile:
 def load_recognizer(name: str) -> Recognizer:
     file = model_file(name)
     if file.method == LINE_METHOD:
-        from digitize.ocr.recognize.language import LanguageModel
         from digitize.ocr.recognize.line_model import LineModel
 
-        return LineModel(file, LanguageModel(ModelFile(LANGUAGE_MODEL)))
+        return LineModel(file)
     from digitize.classifiers.split_model import SplitModel
     from digitize.classifiers.storage import load_classifiers
 

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from digitize.api.catalogue import load_recognizer
 from digitize.ingest.scan import Scan
-from digitize.ocr.detect.rule_based import default_detector
+from digitize.ocr.detect import default_detector
 from digitize.ocr.engine import Engine
 from digitize.ocr.recognize.readings import Recognizer
 from digitize.page import Page

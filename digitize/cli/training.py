@@ -29,21 +29,25 @@ _target = click.argument("model", type=options.PATH, help="The model file to wri
 @click.option(
     "--confusions", type=click.IntRange(0), default=10, help="How many of the commonest to list."
 )
-def evaluate(folder: Path, recognizer: str | None, layout: Layout, confusions: int) -> int:
+@click.option("--strict", is_flag=True, help="Count every difference that print shows.")
+def evaluate(
+    folder: Path, recognizer: str | None, layout: Layout, confusions: int, strict: bool
+) -> int:
     """Measure character and word error rates against ground truth."""
     from digitize.api.engines import engine_for
+    from digitize.api.pages import read_page
     from digitize.ingest.documents import open_document
     from digitize.training.evaluation import Score
     from digitize.training.truth import labelled_in
 
-    score, files, failed = Score(), labelled_in(folder), False
+    score, files, failed = Score(strict), labelled_in(folder), False
     engine = engine_for(Settings(recognizer=recognizer, layout=layout))
     for labelled in files:
         pages = []
         try:
             with closing(open_document(labelled.path)) as document:
                 for index in labelled.indices(len(document)):
-                    pages.append(engine.read(document.scan(index), "", index + 1))
+                    pages.append(read_page(document, index, engine, ""))
         except UnreadableError as error:  # What was not read counts as wrong.
             failed = True
             complain(f"{labelled.path}: {error}")
@@ -52,6 +56,8 @@ def evaluate(folder: Path, recognizer: str | None, layout: Layout, confusions: i
     if not score.characters:
         raise DigitizeError(f"the ground truth in {folder} is empty")
     print(f"{len(files)} files, CER {score.cer:.2f}%, WER {score.wer:.2f}%")
+    if strict:
+        print(f"{score.colon_errors} colons and visargas were taken for each other")
     for (truth, text), count in score.confusions.most_common(confusions):
         print(plain(f'{count:6}  "{truth}" read as "{text}"'))
     return exit_status(failed)
@@ -64,7 +70,7 @@ def evaluate(folder: Path, recognizer: str | None, layout: Layout, confusions: i
 def adapt(folder: Path, model: Path, recognizer: str) -> None:
     """Tune the line model to one book, from a few pages of its ground truth."""
     with _train_extra():
-        from digitize.training.adapt import adapt as tune
+        from digitize.training.lines.adapt import adapt as tune
 
     outcome = tune(folder, _writable(model), recognizer)
     print(f"Learnt from {outcome.learnt_from} lines. On {outcome.held_back} that were held back:")
@@ -72,7 +78,7 @@ def adapt(folder: Path, model: Path, recognizer: str) -> None:
     if outcome.after < outcome.before:
         print(plain(f"Use it with --recognizer {model}"))
     else:
-        print("It did not help. Keep the recognizer you had, or add pages and check their truth.")
+        print("It did not help, and no model was changed. Add pages, or check their truth.")
 
 
 @commands.command()

@@ -3,16 +3,14 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from zlib import crc32
 
 import numpy as np
 
 from digitize import script
-from digitize.api.catalogue import LANGUAGE_MODEL
 from digitize.arrays import Array
-from digitize.networks.modelfile import ModelFile
-from digitize.ocr.recognize.language import LanguageModel
+from digitize.ocr.recognize.language import shipped_language
 
 #: The share of lines that end inside a word, in a document that shows no sign of breaking any.
 LEAST_BROKEN = 0.002
@@ -76,10 +74,4 @@ class Hyphens:
 
 def _cost(word: str) -> float:
     """How unlikely it is, in nats."""
-    labels = [script.ALPHABET.find(label) for label in f" {script.to_visual(word)} "]
-    return float(_language_model().costs(np.array([n for n in labels if n >= 0])).sum())
-
-
-@cache
-def _language_model() -> LanguageModel:
-    return LanguageModel(ModelFile(LANGUAGE_MODEL))
+    return float(shipped_language().text_costs(f" {word} ")[1:].sum())

@@ -12,7 +12,7 @@ from digitize.arrays import Array
 from digitize.atomic import replacing
 from digitize.errors import DigitizeError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).parents[1] / "models"
 
 
@@ -42,5 +42,20 @@ class ModelFile:
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise self.damaged(error) from error
 
+    def names(self) -> list[str]:
+        with zipfile.ZipFile(self.path) as archive:
+            return [Path(name).stem for name in archive.namelist() if name != "header.npy"]
+
     def damaged(self, cause: object) -> DigitizeError:
         return DigitizeError(f"{self.path} is not a digitize model, or is damaged: {cause}")
+
+
+def part_path(name: str) -> Path:
+    return SHIPPED / "parts" / f"{name}.model"
+
+
+def shipped_part(name: str) -> ModelFile:
+    """A model that others name, and that is no recognizer by itself."""
+    if name not in [path.stem for path in part_path("").parent.iterdir()]:
+        raise DigitizeError(f"the model needs a part that this release lacks: {name}")
+    return ModelFile(part_path(name))

@@ -12,6 +12,7 @@ COOLING = 0.55
 
 class Trainer:
     def __init__(self, network: torch.nn.Module) -> None:
+        torch.set_flush_denormal(True)  # A sure network's gradients are that small, and slow.
         self.device = "cuda" if torch.cuda.is_available() else "cpu"
         self.half = self.device == "cuda" or torch.cpu.get_capabilities().get("avx512_bf16", False)
         self.network = network.to(self.device).train()

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import accumulate, chain, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
@@ -13,15 +14,32 @@ _ONE_KIND = {ord(mark): group[0] for group in script.ALIKE_MARKS for mark in gro
 _SPACED_FREELY = re.compile(rf"\s*([{script.DANDA}{script.DOUBLE_DANDA},;:!?()\[\]'\"=+.-])\s*")
 
 
-def fold(text: str) -> str:
-    """Remove the differences that typists of ground truth do not agree on."""
+def fold(text: str, strict: bool = False) -> str:
+    """Remove the differences that typists of ground truth do not agree on.
+
+    With `strict`, only those that print does not show: normalization, joiners and line breaks.
+    """
+    if strict:
+        return " ".join(script.without_joiners(text).split())
     text = script.colons_to_visargas(script.respell(text).translate(_ONE_KIND))
     text = _SPACED_FREELY.sub(r"\1", re.sub(r"(\s*\.){2,}", " ", text))
     return " ".join(re.sub("-+", "-", text).replace(script.DANDA * 2, script.DOUBLE_DANDA).split())
 
 
+def judge_words(words: list[str], truth: str) -> list[bool | None]:
+    """Whether each word's letters and digits are the truth's. None for a word that has none."""
+    parts = [script.words(fold(word)) for word in words]
+    edits = Levenshtein.editops([*chain(*parts)], script.words(fold(truth)))
+    right = {
+        n for block in edits.as_matching_blocks() for n in range(block.a, block.a + block.size)
+    }
+    bounds = pairwise(accumulate(map(len, parts), initial=0))
+    return [right >= set(range(start, end)) if end > start else None for start, end in bounds]
+
+
 @dataclass
 class Score:
+    strict: bool = False
     characters: int = 0
     character_errors: int = 0
     words: int = 0
@@ -30,14 +48,14 @@ class Score:
     confusions: Counter[tuple[str, str]] = field(default_factory=Counter)
 
     @classmethod
-    def of(cls, pairs: Iterable[tuple[str, str]]) -> "Score":
-        score = cls()
+    def of(cls, pairs: Iterable[tuple[str, str]], strict: bool = False) -> "Score":
+        score = cls(strict)
         for truth, text in pairs:
             score.add(truth, text)
         return score
 
     def add(self, truth: str, text: str) -> None:
-        truth, text = fold(truth), fold(text)
+        truth, text = fold(truth, self.strict), fold(text, self.strict)
         edits = Levenshtein.editops(truth, text)
         self.characters += len(truth)
         self.character_errors += len(edits)
@@ -48,6 +66,12 @@ class Score:
             for edit in edits.as_opcodes()
             if edit.tag != "equal"
         )
+
+    @property
+    def colon_errors(self) -> int:
+        """Colons read as visargas, and visargas as colons. Only a strict score has any."""
+        pairs = (":", script.VISARGA), (script.VISARGA, ":")
+        return sum(self.confusions[pair] for pair in pairs)
 
     @property
     def cer(self) -> float:

@@ -16,10 +16,20 @@ from digitize.training.typeface import open_font
 #: Lines are drawn with a core of this many pixels, then worn and reduced.
 DRAWN_CORE = 28
 #: Real books are set in book faces far more often than in the others.
-KIND_WEIGHTS = {"book": 3.0, "sans": 1.2, "display": 0.6, "hand": 0.4}
+KIND_WEIGHTS = {"book": 2.6, "sans": 1.3, "display": 1.1, "hand": 1.3}
 #: Few fonts have the old letterforms, and many scanned books do.
 OLD_FORMS_WEIGHT = 3.0
-LATIN_FAMILIES = ("C059", "P052", "Nimbus", "URWBookman", "URWGothic", "Liberation", "DejaVuS")
+#: The file names of Debian's Latin faces: those of books, and the others.
+BOOKISH_LATIN = re.compile(
+    r"C059|P052|NimbusRoman|LiberationSerif|EBGaramond|OldStandard|Charis|Caladea|NotoSerif-"
+    r"|LinLibertine_RB?I?\.|cmun(rm|ti|bx)|Junicode\w*-(Regular|Italic)"
+)
+OTHER_LATIN = re.compile(
+    r"Nimbus|URW|Liberation|Carlito|NotoSans-|DejaVuS(ans|erif)(Mono|-Bold|-Italic)?\."
+)
+FOREIGN = re.compile(
+    r"Noto\w*(Bengali|Gurmukhi|Gujarati|Oriya|Tamil|Telugu|Kannada|Malayalam|NaskhArabic|Urdu)-"
+)
 _LANGUAGES = {"MAR ": "mr", "NEP ": "ne", "SAN ": "sa", "HIN ": "hi"}
 #: Fonts are measured at this size. Rows of the header line, and of stems, have these shares of
 #: the fullest row's ink.
@@ -92,19 +102,30 @@ def devanagari_faces(folder: Path) -> list[Face]:
     return faces
 
 
+def unseen_faces(data: Path) -> list[Face]:
+    """The families that are kept out of all training."""
+    if not (paths := sorted(data.glob("unseen-fonts/*.ttf"))):
+        raise DigitizeError(f"no fonts in {data / 'unseen-fonts'}")
+    return list(map(devanagari_face, paths))
+
+
 def latin_faces(folder: Path) -> list[Face]:
     """Common Latin faces under a system's font folder, with capitals as tall as the core."""
     faces = []
     for path in sorted(folder.rglob("*.[ot]tf")):
-        if path.name.startswith(LATIN_FAMILIES):
+        if (bookish := BOOKISH_LATIN.match(path.name)) or OTHER_LATIN.match(path.name):
             capital = -open_font(path, MEASURED_AT).getbbox("H", anchor="ls")[1]
-
-            bookish = any(name in path.name for name in ("Roman", "Serif", "C059", "P052"))
             font = open_font(path, MEASURED_AT * DRAWN_CORE / capital)
-            faces.append(Face(font, 0, coverage(path), weight=3 if bookish else 1))
+            faces.append(Face(font, 0, coverage(path), weight=2.5 if bookish else 1))
     if not faces:
         raise DigitizeError(f"no Latin fonts in {folder}: install fonts-urw-base35")
     return faces
+
+
+def foreign_faces(folder: Path) -> list[Face]:
+    """Noto's faces for the scripts that are not read, at about the size of Devanagari."""
+    paths = (path for path in sorted(folder.rglob("*.ttf")) if FOREIGN.match(path.name))
+    return [Face(open_font(path, 1.5 * DRAWN_CORE), 0, coverage(path)) for path in paths]
 
 
 def _header_and_baseline(font: ImageFont.FreeTypeFont) -> tuple[float, float]:

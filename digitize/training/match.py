@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 
 from digitize import script
 from digitize.ocr import strip
+from digitize.ocr.recognize.alphabet import can_spell
 from digitize.ocr.recognize.readings import Reading, ReadWord
 from digitize.training.samples import Sample
 
@@ -81,7 +82,7 @@ def _letters(text: str) -> str:
 
 
 def _is_usable(words: list[ReadWord], text: str, doubt_above: float) -> bool:
-    if not words or not text or not script.is_readable(text):
+    if not words or not text or not can_spell(text):
         return False
     read, true = _letters("".join(word.text for word in words)), _letters(text)
     if read == true:

@@ -16,6 +16,7 @@ from digitize.ocr import strip
 class Sample(NamedTuple):
     image: Array
     text: str
+    handwritten: bool = False
 
 
 def save(path: Path, samples: Sequence[Sample]) -> None:

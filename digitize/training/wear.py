@@ -31,7 +31,14 @@ def noise(rng: random.Random, shape: tuple[int, ...], grain: float) -> Array:
     return field[top : top + shape[0], left : left + shape[1]]
 
 
-def distort(rng: random.Random, ink: Array, header: float, core: float, amount: float = 1) -> Array:
+def distort(
+    rng: random.Random,
+    ink: Array,
+    header: float,
+    core: float,
+    amount: float = 1,
+    lean: float | None = None,
+) -> Array:
     """Bend each letter a little differently, lean the line, and misjudge its size and place.
 
     The result has a strip's proportions, with a core of the given height.
@@ -39,7 +46,8 @@ def distort(rng: random.Random, ink: Array, header: float, core: float, amount: 
     zoom = core / strip.CORE
     scale = np.exp(rng.gauss(0, amount * (0.06 if rng.random() < 0.85 else 0.15)))
     stretch = np.exp(rng.gauss(0, 0.13 * amount)) * scale
-    lean = rng.uniform(0.1, 0.32) if rng.random() < 0.09 * amount else rng.gauss(0, 0.025)
+    if lean is None:
+        lean = rng.uniform(0.1, 0.38) if rng.random() < 0.11 * amount else rng.gauss(0, 0.025)
     margin = (0.25 + abs(lean)) * core
     shape = (round(strip.HEIGHT * zoom), int(ink.shape[1] * stretch + 2 * margin))
     rows = (np.arange(shape[0], dtype=np.float32)[:, None] - strip.HEADER * zoom) / scale
@@ -73,13 +81,15 @@ def press(rng: random.Random, ink: Array) -> Array:
     return ink
 
 
-def scan(rng: random.Random, ink: Array, coarsest: float = 8.5) -> Array:
+def scan(
+    rng: random.Random, ink: Array, coarsest: float = 8.5, may_threshold: bool = True
+) -> Array:
     """Sample at some resolution, in grey or in black and white, and return a strip."""
     final = (max(4, round(ink.shape[1] * strip.HEIGHT / ink.shape[0])), strip.HEIGHT)
     core = rng.uniform(coarsest, 15) if rng.random() < 0.35 else rng.uniform(15, 26)
     sampled = (max(2, round(final[0] * core / strip.CORE)), round(final[1] * core / strip.CORE))
     ink = cv2.resize(ink, sampled, interpolation=cv2.INTER_AREA)
-    if rng.random() < 0.3 and core > 11:
+    if rng.random() < 0.3 and core > 11 and may_threshold:
         ink = (ink > rng.uniform(0.35, 0.55) * ink.max()).astype(np.float32)
     elif rng.random() < 0.7:
         if rng.random() < 0.5:
@@ -107,3 +117,24 @@ def vary(rng: random.Random, image: Array) -> Array:
         return scan(rng, press(rng, ink) if rng.random() < 0.5 else ink, coarsest=11)
     ink = distort(rng, ink, strip.HEADER, strip.CORE, 0.6)
     return (ink ** rng.uniform(0.6, 1.6) * 255 * rng.uniform(0.75, 1)).astype(np.uint8)
+
+
+def vary_hand(rng: random.Random, image: Array) -> Array:
+    """A real handwritten strip, as if by a somewhat different hand and pen."""
+    ink = cv2.resize(image.astype(np.float32) / 255, None, fx=1.75, fy=1.75)
+    ink = distort(rng, ink, strip.HEADER * 1.75, strip.CORE * 1.75, 1.5, rng.gauss(0, 0.14))
+    if rng.random() < 0.4:
+        ink = rng.choice((cv2.erode, cv2.dilate))(ink, np.ones((2, 2), np.uint8))
+    return scan(rng, ink ** rng.uniform(0.8, 2), coarsest=13)
+
+
+def nudge(rng: random.Random, image: Array) -> Array:
+    """A rendered strip a little changed, so that it can be learnt from again."""
+    stretch, scale = np.exp(rng.gauss(0, 0.08)), np.exp(rng.gauss(0, 0.025))
+    lean, drop = rng.gauss(0, 0.03), strip.HEADER * (1 - scale) + rng.gauss(0, 0.3)
+    matrix = np.array([[stretch, lean, rng.random() - lean * strip.HEIGHT / 2], [0, scale, drop]])
+    size = round(image.shape[1] * stretch) + 1, strip.HEIGHT
+    tones = 255 * np.linspace(0, 1, 256) ** np.exp(rng.gauss(0, 0.2))
+    return cv2.LUT(
+        cv2.warpAffine(image, matrix, size, flags=cv2.INTER_CUBIC), tones.astype(np.uint8)
+    )

@@ -1,40 +1,43 @@
 """A character n-gram model of all five languages, over the line network's labels."""
 
 import string
-from collections.abc import Iterable
+from functools import cache
 
 import numpy as np
 
 from digitize import script
 from digitize.arrays import Array
-from digitize.networks.modelfile import ModelFile
+from digitize.networks.modelfile import ModelFile, shipped_part
+from digitize.ocr.recognize.alphabet import to_labels
 
 ORDER = 6
 #: Costs are stored in a byte, in steps of this many nats.
 COST_STEP = 1 / 14
 _BUCKET_SHIFT, _KEY_SHIFT = 12, 16
-
-
-def label_kinds(groups: Iterable[str]) -> Array:
-    """For each label, the first label of its group, or else itself."""
-    first = {label: group[0] for group in groups for label in group}
-    return np.array([script.ALPHABET.index(first.get(c, c)) for c in script.ALPHABET], np.uint64)
-
-
 # All digits of a script are one symbol, so the model can never prefer one number to another.
-_SYMBOLS = label_kinds((script.DIGITS, string.digits, *script.ALIKE_MARKS))
+_ONE_KIND = {
+    ord(label): group[0]
+    for group in (script.DIGITS, string.digits, *script.ALIKE_MARKS)
+    for label in group
+}
 
 
-def ngrams(labels: Array) -> Array:
+def symbols_of(labels: str, alphabet: str) -> Array:
+    """These labels as symbols of a model with this alphabet. One that it lacks is the blank."""
+    index = {label: n for n, label in enumerate(alphabet)}
+    return np.array([index.get(label, 0) for label in labels.translate(_ONE_KIND)], np.uint64)
+
+
+def ngrams(symbols: Array) -> Array:
     """Row n holds the n + 1 symbols that end at each label, packed a byte each."""
-    keys = np.tile(_SYMBOLS[labels], (ORDER, 1))
+    keys = np.tile(symbols, (ORDER, 1))
     for n in range(1, ORDER):
         keys[n, 1:] |= keys[n - 1, :-1] << np.uint64(8)
     return keys
 
 
 def hashed(keys: Array) -> Array:
-    """Half the size, at the price of mistaking one unseen n-gram in 3,000 for a known one."""
+    """Half the size, at the price of mistaking about one unseen n-gram in 2,000 for a known one."""
     return (keys * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(32)).astype(np.uint32)
 
 
@@ -50,8 +53,16 @@ def stored(hashes: Array, costs: Array, backoffs: Array) -> dict[str, Array]:
 
 class LanguageModel:
     def __init__(self, file: ModelFile) -> None:
+        self._alphabet: str = file.settings["alphabet"]
         self._entries = file["entries"]
         self._starts = np.cumulative_sum(file["sizes"], dtype=np.int32, include_initial=True)
+
+    def symbols(self, labels: str) -> Array:
+        return symbols_of(labels, self._alphabet)
+
+    def text_costs(self, text: str) -> Array:
+        """Of each label of this text."""
+        return self.costs(self.symbols(to_labels(text)))
 
     def _find(self, hashes: Array) -> Array:
         """Each one's entry, or 0. Hashes are even, so a bucket holds only one or two."""
@@ -65,12 +76,17 @@ class LanguageModel:
             behind = behind[(found[behind] < keys[behind]) & (at[behind] < ends[behind])]
         return found * (((found ^ keys) >> _KEY_SHIFT == 0) & (at < ends))
 
-    def costs(self, labels: Array) -> Array:
-        """The negative log probability of each label, given those before it."""
-        entries = self._find(hashed(ngrams(labels)).ravel()).reshape(ORDER, -1)
+    def costs(self, symbols: Array) -> Array:
+        """The negative log probability of each symbol, given those before it."""
+        entries = self._find(hashed(ngrams(symbols)).ravel()).reshape(ORDER, -1)
         own, backoff = entries & 0xFF, entries >> 8 & 0xFF
         costs = np.where(entries[0], own[0], 0xFF)
         for n in range(1, ORDER):
             costs[1:] += backoff[n - 1, :-1]
             costs = np.where(entries[n], own[n], costs)
         return costs * COST_STEP
+
+
+@cache
+def shipped_language(name: str = "language") -> LanguageModel:
+    return LanguageModel(shipped_part(name))

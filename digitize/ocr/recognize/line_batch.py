@@ -13,9 +13,10 @@ from digitize.ocr.recognize.strips import Strip
 GAP = 12
 #: An akshara reaches at most this many columns from its labels, and so does the cut after it.
 REACH = 2 * strip.CORE
-#: What a cut costs beside the ink that it severs: for any ink at all in its column, and for each
-#: column by which it misses the next akshara's first label.
-TOUCH_COST, DISTANCE_COST = 200, 12
+#: What a cut costs for any ink at all in its column, beside the ink that it severs.
+TOUCH_COST = 200
+#: What it costs for each column by which it misses the next akshara's first label.
+DISTANCE_COST = 12
 
 
 def batches(strips: Sequence[Strip], length: int) -> Iterator[list[Strip]]:
@@ -36,7 +37,7 @@ class LineBatch:
     def __init__(self, strips: Sequence[Strip]) -> None:
         self.strips = strips
         frames = [-(-(len(piece.xs) + GAP) // strip.FRAME) for piece in strips]
-        #: The first column of each strip, and then the ribbon's length.
+        #: The first column of each strip, and then the whole length.
         self.starts = np.append(0, np.cumsum(frames)) * strip.FRAME
         self.image = np.zeros((strip.HEIGHT, self.starts[-1]), np.uint8)
         #: For each column: its x, its header line's y, and the size of its pixels, on the sheet.
@@ -48,8 +49,11 @@ class LineBatch:
             self.places[1, start : start + len(piece.xs)] = piece.ys
             self.places[2, start:end] = piece.step
 
-    def cut(self, firsts: Array, lasts: Array, lines: Array) -> Array:
-        """Tight boxes (left, top, right, bottom) for aksharas whose labels span these columns."""
+    def cut(self, firsts: Array, lasts: Array, lines: Array, wide: Array) -> Array:
+        """Tight boxes (left, top, right, bottom) for aksharas whose labels span these columns.
+
+        A `wide` one stands for a whole word, and reaches as far as its neighbours let it.
+        """
         ink = self._own_ink()
         under_header = self.image[strip.UNDER_HEADER : strip.BASELINE]
         weight = under_header.sum(axis=0, dtype=np.int32) + TOUCH_COST * ink.any(axis=0)
@@ -64,8 +68,8 @@ class LineBatch:
         opens = np.diff(lines, prepend=-1) > 0
         lefts = np.where(opens, self.starts[lines], np.append(0, cuts))
         rights = np.where(np.roll(opens, -1), self.starts[lines + 1], np.append(cuts, 0))
-        lefts = np.maximum(lefts, firsts - REACH)
-        rights = np.minimum(rights, lasts + REACH)
+        lefts = np.where(wide, lefts, np.maximum(lefts, firsts - REACH))
+        rights = np.where(wide, rights, np.minimum(rights, lasts + REACH))
         return _tighten(ink, lefts, np.maximum(rights, lefts + 1), firsts)
 
     def on_sheet(self, boxes: Array) -> Array:

@@ -1,93 +1,97 @@
 """`hog-line`: a small network that splits and classifies a whole line in one step."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from digitize import script
 from digitize.arrays import Array, running_sum
-from digitize.networks.modelfile import ModelFile
+from digitize.networks.modelfile import ModelFile, shipped_part
 from digitize.networks.runtime import open_network
 from digitize.ocr import strip
-from digitize.ocr.recognize.decode import SPACE, decode
-from digitize.ocr.recognize.language import LanguageModel
-from digitize.ocr.recognize.lattice import Labels
+from digitize.ocr.recognize.alphabet import BLANK
+from digitize.ocr.recognize.decode import Decoder
+from digitize.ocr.recognize.language import shipped_language
 from digitize.ocr.recognize.line_batch import LineBatch, batches
-from digitize.ocr.recognize.readings import Akshara, Reading, ReadWord
+from digitize.ocr.recognize.readings import Reading
+from digitize.ocr.recognize.spec import Geometry, LineSpec
 from digitize.ocr.recognize.strips import Strip
+from digitize.ocr.recognize.words import words_of
 
-#: Columns decoded together, and columns given to the network at once, which fit a core's cache.
-RIBBON_LENGTH, CHUNK_LENGTH = 24_000, 800
-#: A gap this many cores wide parts two words, whatever the network says.
-SURE_SPACE = 1.1
-#: What each label costs its word in nats, as a polynomial in the mean doubt of its line.
-LINE_DOUBT = (12.0, 0.2, 0.0015)
+#: Columns that are decoded together.
+BATCH_LENGTH = 24_000
+#: Columns given to the network at once, which fit a core's cache.
+CHUNK_LENGTH = 800
+#: A line goes to the model for handwriting if this share of it looks handwritten.
+HANDWRITTEN_SHARE = 0.3
 
 
 class LineModel:
-    def __init__(self, file: ModelFile, language: LanguageModel | None) -> None:
-        if file.settings.get("alphabet") != script.ALPHABET:
-            raise file.damaged("its alphabet is not this recognizer's")
+    def __init__(self, file: ModelFile, spec: LineSpec | None = None) -> None:
+        """A `spec` takes the place of the file's own, for measuring and tuning."""
+        self.spec = spec = spec or LineSpec.of(file)
         self._session = open_network(file["network"])
-        self._language = language
+        language = shipped_language(spec.language) if spec.language else None
+        self._decoder = Decoder(spec.alphabet, spec.decoding, language)
+        try:
+            outputs = self._run(np.zeros((strip.FRAME * 2, spec.geometry.height))).shape[1]
+        except Exception as error:  # ONNX Runtime's errors have no common base.
+            raise file.damaged("its network does not fit its geometry") from error
+        if outputs != len(spec.alphabet) + bool(spec.handwriting):
+            raise file.damaged("its network does not fit its alphabet")
+
+    @cached_property
+    def _for_handwriting(self) -> "LineModel":
+        return LineModel(shipped_part(self.spec.handwriting or ""))
 
     def read(self, strips: Sequence[Strip]) -> list[Reading]:
-        ribbons = map(LineBatch, batches(strips, RIBBON_LENGTH))
-        return [
-            reading
-            for ribbon in ribbons
-            for reading in _words(ribbon, decode(self._probabilities(ribbon), self._language))
+        readings = [
+            r for some in batches(strips, BATCH_LENGTH) for r in self._read(LineBatch(some))
         ]
+        if written := [n for n, reading in enumerate(readings) if reading.handwritten]:
+            again = self._for_handwriting.read([strips[n] for n in written])
+            for n, reading in zip(written, again, strict=True):
+                readings[n] = Reading(reading.strip, reading.words, handwritten=True)
+        return readings
 
-    def _probabilities(self, ribbon: LineBatch) -> Iterator[Array]:
-        _, firsts = np.unique(ribbon.starts[:-1] // CHUNK_LENGTH, return_index=True)
-        for chunk in np.split(cv2.transpose(ribbon.image), ribbon.starts[firsts[1:]]):
-            yield self._run(chunk)
+    def _read(self, batch: LineBatch) -> list[Reading]:
+        penned: list[Array] = []
+        decoded, rivals = self._decoder.decode(self._probabilities(batch, penned))
+        words = words_of(batch, decoded, rivals, self.spec)
+        written = self._are_handwritten(batch, penned) if penned else [False] * len(words)
+        return list(map(Reading, batch.strips, words, written))
+
+    def _probabilities(self, batch: LineBatch, penned: list[Array]) -> Iterator[Array]:
+        """Each chunk's labels. The chances of a blank and of handwriting go to `penned`."""
+        columns, starts = _fitted(batch, self.spec.geometry)
+        _, firsts = np.unique(starts[:-1] // CHUNK_LENGTH, return_index=True)
+        for chunk in map(self._run, np.split(columns, starts[firsts[1:]])):
+            if self.spec.handwriting:
+                penned.append(chunk[:, [BLANK, -1]])
+            yield chunk[:, : len(self.spec.alphabet)]
 
     def _run(self, columns: Array) -> Array:
         return self._session.run(None, {"image": columns.astype(np.float32)[None, None]})[0]
 
+    def _are_handwritten(self, batch: LineBatch, penned: list[Array]) -> list[bool]:
+        blank, written = np.concatenate(penned).T
+        bounds = batch.starts * len(blank) // batch.starts[-1]
+        part, whole = (np.diff(running_sum(x)[bounds]) for x in ((1 - blank) * written, 1 - blank))
+        return (part > HANDWRITTEN_SHARE * np.maximum(whole, 1)).tolist()
 
-def _line_doubts(chances: Array, bounds: Array) -> Array:
-    """What each label of a line costs its word, since the network is too sure in a hard line."""
-    doubts = np.diff(running_sum(1 - chances)[bounds]) / np.maximum(np.diff(bounds), 1)
-    return np.polyval(LINE_DOUBT, np.maximum(doubts, 0))
 
-
-def _words(ribbon: LineBatch, decoded: Labels) -> list[Reading]:
-    """Gather labels into aksharas, box them, and part them into words."""
-    columns = decoded.steps * strip.STEP
-    labels = "".join([script.ALPHABET[label] for label in decoded.labels.tolist()])
-    bounds = columns.searchsorted(ribbon.starts).tolist()
-    found = [
-        (text, start + first, start + end, line)
-        for line, (start, stop) in enumerate(pairwise(bounds))
-        for text, first, end in script.from_visual(labels[start:stop])
-        if text != " "
-    ]
-    readings = [Reading(piece, []) for piece in ribbon.strips]
-    if not found:
-        return readings
-    texts, *spans = zip(*found, strict=True)
-    firsts, ends, lines = map(np.array, spans)
-    boxes = ribbon.cut(columns[firsts], columns[ends - 1], lines)
-    running = running_sum(np.log(np.clip(decoded.chances, 1e-6, 1), dtype=float))
-    chances = np.exp(running[ends] - running[firsts])
-    aksharas = list(map(Akshara, texts, chances.tolist(), *ribbon.on_sheet(boxes).T.tolist()))
-    spaces = running_sum(decoded.labels == SPACE)
-    parted = (
-        (np.diff(spaces[firsts]) > 0)
-        | (np.diff(lines) > 0)
-        | (boxes[1:, 0] - boxes[:-1, 2] > SURE_SPACE * strip.CORE)
-    )
-    opens = np.concatenate([[0], np.flatnonzero(parted) + 1, [len(aksharas)]])
-    starts, stops, word_lines = firsts[opens[:-1]], ends[opens[1:] - 1], lines[opens[:-1]]
-    doubts = (stops - starts) * _line_doubts(decoded.chances, np.array(bounds))[word_lines]
-    confidences = np.exp(running[stops] - running[starts] - doubts)
-    for (first, end), line, confidence in zip(
-        pairwise(opens.tolist()), word_lines.tolist(), confidences.tolist(), strict=True
+def _fitted(batch: LineBatch, geometry: Geometry) -> tuple[Array, Array]:
+    """The batch's columns as the network expects them, and where each strip starts among them."""
+    if (geometry.height, geometry.header, geometry.core) == (
+        strip.HEIGHT,
+        strip.HEADER,
+        strip.CORE,
     ):
-        readings[line].words.append(ReadWord(aksharas[first:end], confidence))
-    return readings
+        return cv2.transpose(batch.image), batch.starts
+    scale = geometry.core / strip.CORE
+    starts = np.round(batch.starts * scale / strip.FRAME).astype(int) * strip.FRAME
+    size = int(starts[-1]), round(strip.HEIGHT * scale)
+    rows = np.pad(cv2.resize(batch.image, size), ((geometry.height,) * 2, (0, 0)))
+    top = geometry.height + round(strip.HEADER * scale) - geometry.header
+    return cv2.transpose(rows[top : top + geometry.height]), starts

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple, Protocol
 
-from digitize.ocr.detect.header import Track
+from digitize.ocr.detect.track import Track
 from digitize.ocr.recognize.strips import Strip
 
 
@@ -23,6 +23,8 @@ class Akshara(NamedTuple):
 class ReadWord(NamedTuple):
     aksharas: list[Akshara]
     confidence: float
+    #: Its other readings, likeliest first.
+    alternatives: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
@@ -41,6 +43,7 @@ class ReadWord(NamedTuple):
 class Reading:
     strip: Strip
     words: list[ReadWord]
+    handwritten: bool = False
 
     @property
     def text(self) -> str:

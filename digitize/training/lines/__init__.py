@@ -1,0 +1,1 @@
+"""Renders lines of print and handwriting, and trains `hog-line` on them."""
