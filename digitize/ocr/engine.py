@@ -1,11 +1,10 @@
 """Read a page: each stage once, in order."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from digitize.ingest.scan import Scan
 from digitize.ocr.detect.detection import Detection, Detector
-from digitize.ocr.layout.order import arrange
-from digitize.ocr.layout.place import page_of
+from digitize.ocr.layout.stages import lay_out
 from digitize.ocr.orientation import right_way_up
 from digitize.ocr.prepare.frame import Pyramid
 from digitize.ocr.recognize.readings import Reading, Recognizer
@@ -24,12 +23,7 @@ class Engine:
     def read(self, scan: Scan, source: str, number: int) -> Page:
         found, readings = self.read_lines(Pyramid(scan.pixels))
         readings += read_sideways(found, self.detector, self.recognizer)
-        text = review(readings, found)
-        blocks = arrange(text.readings, found.level_rules, found.upright_rules)
-        page = page_of(blocks, found.frame, scan, source, number)
-        return replace(
-            page, status="blank" if text.blank else page.status, unread=text.unread_share
-        )
+        return lay_out(review(readings, found), found, scan, source, number)
 
     def read_lines(self, pyramid: Pyramid) -> tuple[Detection, list[Reading]]:
         """Every level line, however poorly it reads."""

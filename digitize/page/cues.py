@@ -29,3 +29,7 @@ ends_in_danda = re.compile(rf"[{_DANDAS}][\d\W]*$").search
 ends_stanza = re.compile(
     rf"(?:{script.DOUBLE_DANDA}|{script.DANDA}\s?[{script.DANDA}\d])[\d\W]*$"
 ).search
+#: It has some letters, and is not only numbers and signs.
+has_words = re.compile(f"[{script.LETTERS}A-Za-z]{{2}}").search
+#: It is digits, with no letters among them.
+is_number = re.compile(rf"[^{script.LETTERS}A-Za-z\d]*\d[^{script.LETTERS}A-Za-z]*").fullmatch

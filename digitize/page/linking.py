@@ -124,7 +124,7 @@ def _repeats(a: _Edge, b: _Edge) -> bool:
     if a.would_be != b.would_be or abs(a.middle - b.middle) > HEAD_DRIFT or low < SAME_HEAD * high:
         return False
     # "Lesson 1" and "Lesson 2" are two headings, and "1 Ibid." is a footnote on every page.
-    if a.region.role == "footnote" or (
+    if (a.region.role == "footnote" and cues.opens_note(a.text)) or (
         a.region.role == "heading" and re.findall(r"\d", a.text) != re.findall(r"\d", b.text)
     ):
         return False

@@ -1,48 +1,56 @@
-"""Columns that are read across, as parts of the same lines: tags, speakers, halves of verses."""
+"""Columns that are read across, as parts of the same lines: tags, speakers, options, verses."""
 
 import re
 from itertools import pairwise
-from math import inf
 
 from digitize import script
-from digitize.ocr.layout.columns import Column
-from digitize.ocr.layout.phrases import Phrase
+from digitize.ocr.layout.columns import Column, is_ruled_off, is_tag
+from digitize.ocr.layout.measures import FAR, MOST, NEAR, SEVERAL, alike
+from digitize.ocr.layout.passages import Ground
+from digitize.ocr.layout.phrases import middle_of
+from digitize.page import cues
 
-#: Of a verse's two halves, at most this share of the first end in a danda, and at least this
-#: share of the second.
-FIRST_HALF_ENDS, SECOND_HALF_ENDS = 0.1, 0.7
-#: Words this many cores under each other beside a text, as a play's speakers are, open its lines.
-LONE_PITCH = 3.2
-#: Tags lead the text that follows within this many cores.
-TAG_REACH = 2.5
-MOST = 0.5
-_ends_verse = re.compile(rf"[{script.DANDA}{script.DOUBLE_DANDA}][\d\W]*$").search
+#: The letters that number options, each series in its order.
+_SERIES = f"{script.CONSONANTS[:5]} अबसद abcde ABCDE"
+_marks = re.compile(rf"(?:^|\s)\(?\s?(\d+|[{_SERIES.replace(' ', '')}])\s?[.)]").findall
 _marks_item = re.compile(r"[.)]$").search
+_is_entry = re.compile(rf"[\W\d]*[{script.LETTERS}A-Za-z]{{3}}[^=]*\d\W*").fullmatch
 
 
-def reading_columns(columns: list[Column]) -> list[list[Phrase]]:
+def reading_columns(columns: list[Column], ground: Ground) -> list[Column]:
     """Join the columns that are only parts of the same lines."""
-    groups = [list(columns[0].phrases)]
-    for index in range(1, len(columns)):
-        if not _share_lines(columns, index):
-            groups.append([])
-        groups[-1] += columns[index].phrases
+    tagged = _join(columns, [_is_tagged(columns, n) for n in range(1, len(columns))])
+    return _join(
+        tagged, [_share_lines(a, b) and not is_ruled_off(a, b, ground) for a, b in pairwise(tagged)]
+    )
+
+
+def are_lines(columns: list[Column]) -> bool:
+    """What is set in columns, and is no table: a list, contents, an index, options, verses."""
+    texts = [c for c in columns if not (c.is_tags and is_tag(c.rows[0].text))]
+    if len(texts) == 1:
+        return len(columns) == 2 or (len(columns) == 3 and texts[0] is columns[1])
+    tagged = _join(columns, [_is_tagged(columns, n) for n in range(1, len(columns))])
+    if len(tagged) < 2 or not texts or len(columns) > 2 * len(tagged) + 1:
+        return False
+    if all(_is_index(column) for column in tagged):
+        return len(texts) == len(tagged) or len({c.rows[0].text for c in tagged}) == 1
+    return any(_are_options(a, b) for a, b in pairwise(tagged)) or (
+        len(texts) == len(tagged) and _are_verse(texts)
+    )
+
+
+def _join(columns: list[Column], joins: list[bool]) -> list[Column]:
+    groups = columns[:1]
+    for column, joining in zip(columns[1:], joins, strict=True):
+        groups.append(Column(groups.pop().phrases + column.phrases) if joining else column)
     return groups
 
 
-def _share_lines(columns: list[Column], index: int) -> bool:
-    left, right = columns[index - 1], columns[index]
-    if left.is_tags or right.is_tags:
-        leads = left.is_tags and _leads(columns, index - 1)
-        return leads or (right.is_tags and not _leads(columns, index))
-    if not left.runs_with(right):
-        return False
-    if left.is_prose and right.is_prose:
-        first, second = left.share_of(_ends_verse), right.share_of(_ends_verse)
-        return first < FIRST_HALF_ENDS and second > SECOND_HALF_ENDS
-    short, long = sorted((left, right), key=lambda column: column.is_prose)
-    pitch = min((b[0].top - a[0].top for a, b in pairwise(short.rows)), default=inf)
-    return not long.is_prose or pitch > LONE_PITCH * long.core
+def _is_tagged(columns: list[Column], index: int) -> bool:
+    """Whether this column and the one before it are a text and its tags."""
+    leads = columns[index - 1].is_tags and _leads(columns, index - 1)
+    return leads or (columns[index].is_tags and not _leads(columns, index))
 
 
 def _leads(columns: list[Column], index: int) -> bool:
@@ -50,7 +58,54 @@ def _leads(columns: list[Column], index: int) -> bool:
     if index in (0, len(columns) - 1):
         return index == 0
     before, tags, after = columns[index - 1 : index + 2]
-    if tags.share_of(_ends_verse) > MOST:
+    if tags.share_of(_marks_item) > MOST:
+        return True
+    if tags.share_of(cues.ends_in_danda) > MOST or (columns[-1].is_tags and not columns[0].is_tags):
         return False
-    nearer = after.left - tags.right < min(tags.left - before.right, TAG_REACH * tags.core)
-    return nearer or tags.share_of(_marks_item) > MOST
+    gap = after.area.left - tags.area.right
+    return gap < min(tags.area.left - before.area.right, NEAR * tags.core)
+
+
+def _share_lines(left: Column, right: Column) -> bool:
+    few = min(len(left.rows), len(right.rows)) <= SEVERAL
+    if few and not any(column.is_prose or column.holds_more for column in (left, right)):
+        return True
+    if not left.runs_with(right):
+        return False
+    if _are_options(left, right):
+        return True
+    if _are_verse([left, right]):
+        # Each half of a verse leads to its danda. Two columns of verses both have them.
+        return any(
+            left.share_of(ends) < right.share_of(ends) / SEVERAL
+            for ends in (cues.ends_stanza, cues.ends_in_danda)
+        )
+    lists = left.share_of(cues.opens_item) > MOST and right.share_of(cues.opens_item) > MOST
+    if lists or (left.is_prose and right.is_prose) or (_is_index(left) and _is_index(right)):
+        return False
+    # Words far under each other beside a text, as a play's speakers are, open its lines.
+    short, long = sorted((left, right), key=lambda column: column.is_prose)
+    pitch = middle_of((a.drop_to(b) for a, b in pairwise(short.rows)), float("inf"))
+    return not long.is_prose or pitch > FAR * long.core * MOST
+
+
+def _is_index(column: Column) -> bool:
+    return len(column.rows) > SEVERAL and column.share_of(_is_entry) > MOST
+
+
+def _are_verse(columns: list[Column]) -> bool:
+    """Lines of one length, of which the last column's end in dandas: at least every other one."""
+    widths = [middle_of(row.width for row in column.rows) for column in columns]
+    needed = MOST / 2 if columns[-1].share_of(cues.ends_stanza) else MOST
+    return alike(*widths) and columns[-1].share_of(cues.ends_in_danda) > needed
+
+
+def _are_options(left: Column, right: Column) -> bool:
+    """Items whose numbers run across."""
+    following = 0
+    for row, drops in zip(right.rows, left.drops_to(right).T, strict=True):
+        before, after = _marks(left.rows[drops.argmin()].text), _marks(row.text)
+        if before and after and cues.opens_item(row.text):
+            a, b = before[-1], after[0]
+            following += int(a) + 1 == int(b) if (a + b).isdigit() else a + b in _SERIES
+    return following > len(right.rows) / 2

@@ -1,69 +1,110 @@
-"""Ruled tables: rules that meet to make cells, read row by row."""
+"""Rules that meet: a table's cells, a box round some text, or a sheet of cards."""
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
-import numpy as np
+from digitize.ocr.layout.cells import cells_of, has_key_column, table_of
+from digitize.ocr.layout.measures import INDENT, NEAR, SEVERAL, alike
+from digitize.ocr.layout.passages import Area, Ground, holding
+from digitize.ocr.layout.phrases import Phrase, joined, rows_of, without, words_of
+from digitize.ocr.layout.rules import grids
 
-from digitize.arrays import Array, connected_groups
-from digitize.ocr.layout.phrases import Phrase, Placed, rows_of, usual_core, words_of
-
-#: Rules within this many cores meet, or are one double rule.
-TOUCHING = 0.8
-#: With more lines of text than this to each ruled row, the rules part columns and not cells.
-MOST_LINES_A_ROW = 5
+#: A box with more lines than this holds a column of text, and is no card.
+LONGEST_CARD = 12
 
 
-def gather_tables(phrases: list[Phrase], level: Array, upright: Array) -> list[Phrase]:
-    """The phrases, with those of each ruled table replaced by one that holds it."""
-    reach = TOUCHING * usual_core(phrases)
-    for across, down in _grids(level, upright, reach):
-        rules = np.vstack([across, down])
-        (left, top), (right, bottom) = rules[:, :2].min(axis=0), rules[:, 2:].max(axis=0)
-        inside = [
-            p
-            for p in phrases
-            if p.words and left < (p.left + p.right) / 2 < right and top < p.middle < bottom
-        ]
-        cells: dict[tuple[int, int], list[Phrase]] = defaultdict(list)
-        turned = across[:, [1, 0, 3, 2]]
-        for phrase in inside:
-            x, y = (phrase.left + phrase.right) / 2, phrase.middle
-            cells[_band(turned, y, x, reach), _band(down, x, y, reach)].append(phrase)
-        rows, columns = (sorted({cell[axis] for cell in cells}) for axis in (0, 1))
-        if len(rows) < 2 or len(columns) < 2 or len(rows_of(inside)) > MOST_LINES_A_ROW * len(rows):
+def gather(phrases: list[Phrase], ground: Ground) -> tuple[list[Phrase], dict[Area, list[Phrase]]]:
+    """The phrases in the open, with one standing for each ruled table; and those in each box."""
+    boxes: dict[Area, list[Phrase]] = {}
+    total = len(words_of(phrases))
+    for across, down in grids(ground.level_rules, ground.upright_rules, ground.core):
+        whole = Area.around(across + down)
+        inside = [phrase for phrase in phrases if phrase.words and whole.holds(phrase)]
+        if not inside:
             continue
-        first = int((down[:, 0] < left + reach).any())
-        table = [
-            [
-                Placed(word, number, column + 1 - min(first, columns[0]))
-                for column in columns
-                for line in rows_of(cells[row, column])
-                for word in words_of(line)
-            ]
-            for number, row in enumerate(rows, 1)
-        ]
-        taken = set(inside)
-        phrases = [phrase for phrase in phrases if phrase not in taken]
-        phrases.append(Phrase([], left, right, top, bottom, -len(phrases) - int(top), table))
-    return phrases
+        if cards := _cards(whole, across, down, inside):
+            boxes |= cards
+            phrases = without(phrases, inside)
+        elif bands := _bands(across, down, inside, ground.core):
+            phrases = [*without(phrases, joined(bands)), holding([table_of(bands)])]
+        elif _is_box(whole, across, down, ground) and len(rows_of(inside)) > 1:
+            if len(words_of(inside)) > total / 2:
+                continue  # The page's own border.
+            boxes[whole] = inside
+            phrases = without(phrases, inside)
+    return phrases, boxes
 
 
-def _grids(level: Array, upright: Array, reach: float) -> Iterator[tuple[Array, Array]]:
-    a, b = level[:, None], upright[None]
-    meet = ((a[..., :2] < b[..., 2:] + reach) & (b[..., :2] < a[..., 2:] + reach)).all(axis=2)
-    across, down = np.nonzero(meet)
-    groups = connected_groups(len(level) + len(upright), across, down + len(level))
-    for group in np.unique(groups[across]):
-        yield level[groups[: len(level)] == group], upright[groups[len(level) :] == group]
+def _is_box(whole: Area, across: list[Area], down: list[Area], ground: Ground) -> bool:
+    """It shows three sides, or two in the corner of the box round it."""
+    level = sum(alike(rule.width, whole.width) for rule in across)
+    cornered = sum(abs(a - b) < NEAR * ground.core for a, b in zip(whole, ground.page, strict=True))
+    return level + (cornered > 1) > 1 and any(alike(rule.height, whole.height) for rule in down)
 
 
-def _band(rules: Array, along: float, beside: float, reach: float) -> int:
-    """Which band between upright rules a point lies in. A merged cell takes its first band."""
-    places = (rules[:, 0] + rules[:, 2]) / 2
-    passed = places[
-        (places < along) & (rules[:, 1] < beside + reach) & (rules[:, 3] > beside - reach)
-    ]
-    if not len(passed):
-        return 0
-    return int((np.diff(np.sort(places[places <= passed.max()])) > reach).sum()) + 1
+def _cards(
+    whole: Area, across: list[Area], down: list[Area], inside: list[Phrase]
+) -> dict[Area, list[Phrase]]:
+    """The cells between the rules that run right through, if all are alike and hold some lines."""
+    ys = [whole.top, *sorted(r.middle for r in across if alike(r.width, whole.width)), whole.bottom]
+    xs = [whole.left, *sorted(r.centre for r in down if alike(r.height, whole.height)), whole.right]
+    cards = {}
+    for top, bottom in pairwise(ys):
+        band = [phrase for phrase in inside if top <= phrase.middle < bottom]
+        for left, right in pairwise(xs):
+            if held := [phrase for phrase in band if left <= phrase.centre < right]:
+                if not SEVERAL <= len(rows_of(held)) <= LONGEST_CARD:
+                    return {}
+                cards[Area(left, top, right, bottom)] = held
+    return cards if len(cards) > 1 and alike(*(c.width for c in cards)) else {}
+
+
+def _bands(
+    across: list[Area], down: list[Area], inside: list[Phrase], core: float
+) -> list[list[Phrase]]:
+    """The phrases of each ruled row, with their columns set, if these rules make a table."""
+    reach = INDENT * core
+    level = list(_numbered([(rule.middle, rule.left, rule.right) for rule in across], reach))
+    upright = list(_numbered([(rule.centre, rule.top, rule.bottom) for rule in down], reach))
+    by_row = defaultdict(list)
+    for phrase in inside:
+        phrase.column = _band(upright, phrase.centre, phrase.middle)
+        by_row[_band(level, phrase.middle, phrase.centre)].append(phrase)
+    bands = [band for _, band in sorted(by_row.items())]
+    # Paragraphs above and below a table may share its frame.
+    for end in (0, -1):
+        if bands and len(cells_of(bands[end])) == 1 and len(rows_of(bands[end])) >= SEVERAL:
+            del bands[end]
+    parted = [band for band in bands if len(cells_of(band)) > 1]
+    if len(parted) < 2 or not (has_key_column(parted) or _is_ledger(parted)):
+        bands = []
+    first = min(1, *(phrase.column or 0 for phrase in inside))
+    taken = set(joined(bands))
+    for phrase in inside:
+        phrase.column = (phrase.column or 0) + 1 - first if phrase in taken else None
+    return bands
+
+
+def _is_ledger(bands: list[list[Phrase]]) -> bool:
+    """Under its headings are columns that are not all running text."""
+    return any(
+        len(words_of(cell)) < 2 * len(rows_of(cell)) for cell in cells_of(bands[-1]).values()
+    )
+
+
+def _numbered(rules: list[tuple[float, ...]], reach: float) -> Iterator[tuple[float, ...]]:
+    """Each rule's place, start and end, with a number that those in one line share."""
+    number, last = 0, -float("inf")
+    for place, start, end in sorted(rules):
+        number += place - last > reach
+        last = place
+        yield place, start - reach, end + reach, number
+
+
+def _band(rules: list[tuple[float, ...]], along: float, beside: float) -> int:
+    """The number of the last rule that a point has passed. A merged cell takes its first band."""
+    passed = (
+        n for place, start, end, n in reversed(rules) if place < along and start < beside < end
+    )
+    return int(next(passed, 0))

@@ -9,10 +9,8 @@ import numpy as np
 from digitize.ocr.layout.phrases import Phrase, usual_core
 
 #: They are looked for on a grid of cells this wide and high.
-CELL_WIDTH, CELL_HEIGHT = 0.2, 0.5
-#: One has text in this many rows of cells on its lighter side, and on its heavier one.
-LIGHTER_SIDE, HEAVIER_SIDE = 2, 4
-#: Its score is the lighter side's rows, and this share of the heavier one's.
+CELL = (0.25, 0.5)
+#: A gutter's score is the height of the text on its lighter side, and this share of the other's.
 HEAVIER_WEIGHT = 0.25
 
 
@@ -24,7 +22,7 @@ class Gutter(NamedTuple):
 
 def find_gutters(phrases: list[Phrase]) -> Iterator[Gutter]:
     """The best first, and only one for each top and bottom."""
-    cell = np.array([CELL_WIDTH, CELL_HEIGHT] * 2) * usual_core(phrases)
+    cell = np.array(CELL * 2) * usual_core(phrases)
     boxes = np.array([(p.left, p.top, p.right, p.bottom) for p in phrases]) / cell
     origin = np.tile(boxes[:, :2].min(axis=0) - 1, 2)
     boxes = np.round(boxes - origin).astype(int)
@@ -40,8 +38,9 @@ def find_gutters(phrases: list[Phrase]) -> Iterator[Gutter]:
     lighter, heavier = np.sort(
         [np.add.reduceat((side & inked).ravel() & free, starts, dtype=int) for side in sides], 0
     )
+    # A line on one side and two on the other are the least.
     scores = (
-        (lighter + HEAVIER_WEIGHT * heavier) * (lighter >= LIGHTER_SIDE) * (heavier >= HEAVIER_SIDE)
+        (lighter + HEAVIER_WEIGHT * heavier) * (lighter * CELL[1] >= 1) * (heavier * CELL[1] >= 2)
     )
     seen = set()
     for run in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():

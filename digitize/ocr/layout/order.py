@@ -1,98 +1,91 @@
-"""Reading order: split at the longest gutter, and again within each part. Sizes are in cores."""
+"""Reading order: split at the longest gutter, and again within each part."""
 
-from collections.abc import Iterable, Iterator
-from itertools import groupby, islice, pairwise
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
 
-import numpy as np
-
-from digitize.arrays import Array
 from digitize.ocr.layout.across import reading_columns
-from digitize.ocr.layout.columns import PLAIN_GUTTER, split_columns
-from digitize.ocr.layout.grids import gather_tables
+from digitize.ocr.layout.columns import Column, split_columns
 from digitize.ocr.layout.gutters import find_gutters
-from digitize.ocr.layout.phrases import (
-    Block,
-    Phrase,
-    Placed,
-    phrases_of,
-    rows_of,
-    usual_core,
-    words_of,
-)
-from digitize.ocr.layout.tables import LEAST_ROWS, as_table
-from digitize.ocr.recognize.readings import Reading
+from digitize.ocr.layout.measures import ALIKE, FAR, LARGER, NEAR, SEVERAL, SMALLER, alike
+from digitize.ocr.layout.passages import Area, Ground, holding
+from digitize.ocr.layout.phrases import Phrase, Row, joined, middle_of, rows_of, without
+from digitize.ocr.layout.tables import as_table
 
-#: Fewer phrases than this are one run of lines. Of more, this many gutters are tried.
-LEAST_PHRASES, MOST_TRIES = 4, 8
-#: A gap is a word space if it is narrower than this, and than this share of the gutter's width.
-WIDEST_SPACE, CHANCE_GAP = 2.0, 0.65
-#: A narrow gap through so few lines, with so few lines beside it, is a river in justified text.
-RIVER_CROSSES, RIVER_BANKS = 2, 9
-#: A first or last row is a running head or foot if it is this far from the columns, and this
-#: many times as far as their rows are from each other.
-HEAD_GAP, HEAD_FACTOR = 2.0, 1.6
-#: Likewise, a blank right across the columns ends them.
-SECTION_GAP, SECTION_FACTOR = 4.5, 3.0
-#: A gutter this wide, and this many times as wide as any other, parts two pages.
-SPREAD_GUTTER, SPREAD_FACTOR = 6.0, 1.8
+#: No more gutters than this are tried in one part of a page.
+MOST_TRIES = 8
+#: A column beside the text is side text if it has less than this share of the text's width.
+SIDE_WIDTH = 0.55
 
 
-def arrange(readings: list[Reading], level_rules: Array, upright_rules: Array) -> list[Block]:
-    phrases = gather_tables(phrases_of(readings, upright_rules), level_rules, upright_rules)
-    regions: list[Block] = []
-    waiting: list[list[Phrase]] = [phrases]
+class Split(NamedTuple):
+    #: In reading order.
+    parts: list[list[Phrase]]
+    side: list[Column]
+    #: Those parts that are columns, and so have margins of their own.
+    columns: list[Column]
+
+
+def runs_of(
+    phrases: list[Phrase], ground: Ground, side: list[Column]
+) -> Iterator[tuple[list[Row], Area]]:
+    """Runs of lines, each read straight down, with the area of the column that it is in.
+
+    Side text is added to `side` as it is found.
+    """
+    waiting = [(phrases, Area.around(phrases))] if phrases else []
     while waiting:
-        phrases = waiting.pop()
-        parts = _split(phrases, upright_rules) if len(phrases) >= LEAST_PHRASES else None
-        if parts:
-            waiting += [part for part in reversed(parts) if part]
-        else:
-            regions += _plain(phrases)
-    return regions
+        part, area = waiting.pop()
+        if not (split := _split(part, ground)):
+            yield rows_of(part), area
+            continue
+        own = {id(column.phrases): column.area for column in split.columns}
+        area = Area.around(split.parts[0]) if split.side else area
+        waiting += [(part, own.get(id(part), area)) for part in reversed(split.parts) if part]
+        side += split.side
+        ground.obstacles.extend(column.area for column in split.side)
 
 
-def _plain(phrases: list[Phrase]) -> Iterator[Block]:
-    for is_table, rows in groupby(rows_of(phrases), key=lambda row: bool(row[0].table)):
-        if is_table:
-            yield from (row[0].table for row in rows)
-        else:
-            yield [[Placed(word) for word in words_of(row)] for row in rows]
-
-
-def _split(phrases: list[Phrase], rules: Array) -> list[list[Phrase]] | None:
-    """The parts in reading order, or None where the phrases are one run of lines."""
+def _split(phrases: list[Phrase], ground: Ground) -> Split | None:
+    if not _has_gap(phrases):
+        return None
     for x, top, bottom in islice(find_gutters(phrases), MOST_TRIES):
         block = [phrase for phrase in phrases if top < phrase.middle < bottom]
         if not _may_part(block, x):
             continue
         rows = rows_of(block)
-        first, end = _parted_rows(rows, x)
-        if parts := _table(rows[first:end], x, rules) or _columns(rows[first:end], rules):
-            above = [phrase for phrase in phrases if phrase.middle <= top] + _joined(rows[:first])
-            return [above, *parts, _joined(rows[end:]) + [p for p in phrases if p.middle >= bottom]]
+        ruled = any(abs(rule.centre - x) < NEAR * ground.core for rule in ground.upright_rules)
+        if not (rows := rows if ruled else _parted_rows(rows, x)):
+            continue
+        others = without(phrases, block := joined(rows))
+        above = [phrase for phrase in others if phrase.middle < rows[0].bottom]
+        below = without(others, above)
+        if not ruled and _is_river(rows, above, below, x):
+            continue
+        columns = split_columns(block, ground)
+        if parts := _table(rows, x, columns, ground):
+            return Split([above + parts[0], parts[1], parts[2] + below], [], [])
+        if len(columns := reading_columns(columns, ground)) < 2:
+            continue
+        if side := _side_text(columns, above, below):
+            return Split([without(phrases, joined(column.phrases for column in side))], side, [])
+        parts = _sections(rows, ground) or [column.phrases for column in columns]
+        return Split([above, *parts, below], [], columns)
     return None
 
 
-def _parted_rows(rows: list[list[Phrase]], x: float) -> tuple[int, int]:
-    """First and end, less the lines above and below that merely have a word space at x."""
-    gaps = _gaps_at(x, rows)
-    least = CHANCE_GAP * sorted(gaps.values())[len(gaps) // 3] if gaps else 0
-    parted = [
-        n
-        for n, row in enumerate(rows)
-        if gaps.get(n, least) >= min(least, WIDEST_SPACE * row[0].core)
-    ]
-    return (parted[0], parted[-1] + 1) if parted else (0, 0)
-
-
-def _gaps_at(x: float, rows: list[list[Phrase]]) -> dict[int, float]:
-    """The width of the blank at x, in each row that has text on both sides."""
-    pairs = ((n, a, b) for n, row in enumerate(rows) for a, b in pairwise(row))
-    return {n: b.left - a.right for n, a, b in pairs if a.left < x <= b.left}
-
-
-def _joined(rows: Iterable[list[Phrase]]) -> list[Phrase]:
-    return [phrase for row in rows for phrase in row]
+def _has_gap(phrases: list[Phrase]) -> bool:
+    """A quick test that spares a plain page the search: no two lines stand side by side."""
+    ordered = sorted(phrases, key=lambda phrase: phrase.top)
+    return (
+        any(
+            a.line != b.line
+            and b.top < a.bottom + a.core
+            and (a.right < b.left or b.right < a.left)
+            for a, b in pairwise(ordered)
+        )
+        or len({phrase.line for phrase in phrases}) <= len(phrases) - SEVERAL
+    )
 
 
 def _may_part(block: list[Phrase], x: float) -> bool:
@@ -100,54 +93,95 @@ def _may_part(block: list[Phrase], x: float) -> bool:
     lefts, rights = [p for p in block if p.left < x], [p for p in block if p.left >= x]
     if not lefts or not rights:
         return False
-    gap = min(p.left for p in rights) - max(p.right for p in lefts)
     before, after = {p.line for p in lefts}, {p.line for p in rights}
-    narrow = gap < PLAIN_GUTTER[0] * min(p.core for p in block if p.core > 0)
-    few = 0 < len(before & after) <= RIVER_CROSSES and len(before) + len(after) <= RIVER_BANKS
-    return not (narrow and few)
+    return not (before & after) or min(len(before), len(after)) > SEVERAL
 
 
-def _table(rows: list[list[Phrase]], x: float, rules: Array) -> list[list[Phrase]] | None:
-    if len(both := list(_gaps_at(x, rows))) < LEAST_ROWS:
+def _is_river(rows: list[Row], above: list[Phrase], below: list[Phrase], x: float) -> bool:
+    """Word spaces, by chance under each other, in a few lines of a justified paragraph."""
+    gaps, core = _gaps_at(x, rows), rows[0].core
+    if not 0 < len(gaps) <= 2 * SEVERAL or max(gaps.values()) > 2 * FAR * core:
+        return False
+    reach = LARGER * middle_of(a.drop_to(b) for a, b in pairwise(rows))
+    for edge, others in ((rows[0], above), (rows[-1], below)):
+        near = [phrase for phrase in others if abs(phrase.middle - edge.middle_at(x)) < reach]
+        if (
+            near
+            and sum(abs(row.width - Row(near).width) < FAR * core for row in rows) > len(rows) / 2
+        ):
+            return True
+    return False
+
+
+def _gaps_at(x: float, rows: list[Row]) -> dict[int, float]:
+    """The width of the blank at x, in each row that has text on both sides."""
+    pairs = ((n, a, b) for n, row in enumerate(rows) for a, b in pairwise(row))
+    return {n: b.left - a.right for n, a, b in pairs if a.left < x <= b.left}
+
+
+def _parted_rows(rows: list[Row], x: float) -> list[Row]:
+    """Less the lines above and below that merely have a word space at x."""
+    gaps = _gaps_at(x, rows)
+    least = ALIKE * sorted(gaps.values())[len(gaps) // 3] if gaps else 0
+    parted = [n for n, row in enumerate(rows) if gaps.get(n, least) >= min(least, NEAR * row.core)]
+    return rows[parted[0] : parted[-1] + 1] if parted else []
+
+
+def _table(
+    rows: list[Row], x: float, columns: list[Column], ground: Ground
+) -> list[list[Phrase]] | None:
+    """What is above a table, the table as one phrase, and what is below it."""
+    if len(both := list(_gaps_at(x, rows))) < SEVERAL:
         return None
     first, end = both[0], both[-1] + 1
-    above, inside, below = map(_joined, (rows[:first], rows[first:end], rows[end:]))
-    columns = split_columns(inside, rules)
-    table = as_table(columns)
-    if table is None:
+    # The cells of its last row may wrap.
+    pitch = min(a.drop_to(b) for a, b in pairwise(rows[first:end]))
+    while end < len(rows) and rows[end - 1].drop_to(rows[end]) < LARGER * pitch:
+        end += 1
+    if end - first < len(rows):
+        columns = split_columns(joined(rows[first:end]), ground)
+    table = as_table(columns, ground)
+    return [joined(rows[:first]), [holding([table])], joined(rows[end:])] if table else None
+
+
+def _side_text(columns: list[Column], above: list[Phrase], below: list[Phrase]) -> list[Column]:
+    """Notes and sidebars: narrow beside the text, or with the text flowing round them."""
+    text = max(columns, key=lambda column: column.area.width)
+    single = middle_of(p.right - p.left for p in text.phrases) > text.area.width / 2
+    side = [
+        column
+        for column in columns
+        if column.area.width < SIDE_WIDTH * text.area.width
+        and len(text.rows) > SEVERAL
+        and not column.holds_more
+        and (column.core < SMALLER * text.core or (single and text.is_prose))
+    ]
+    if side or not above or not below or any(column.holds_more for column in columns):
+        return side
+    over, under = rows_of(above)[-1], rows_of(below)[0]
+    side = [column for column in columns if not _flows(over, column, under)]
+    return side if len(side) == len(columns) - 1 else []
+
+
+def _flows(over: Row, column: Column, under: Row) -> bool:
+    """Whether the column's lines keep the pace of those above and below it."""
+    rows = column.rows
+    if len(rows) < SEVERAL or not column.is_prose or column.core < SMALLER * over.core:
+        return False
+    pitch = LARGER * middle_of(a.drop_to(b) for a, b in pairwise(rows))
+    return over.drop_to(rows[0]) < pitch and rows[-1].drop_to(under) < pitch
+
+
+def _sections(rows: list[Row], ground: Ground) -> list[list[Phrase]] | None:
+    """What lies above and below a rule or the clearest blank right across the columns."""
+    whole, reached, blanks = Area.around(rows), rows[0].bottom, []
+    for number, row in enumerate(rows[1:], 1):
+        rule = ground.rule_across(whole, reached, row.top)
+        if rule and alike(rule.overlap(whole), whole.width):
+            return [joined(rows[:number]), joined(rows[number:])]
+        blanks.append((row.top - reached) / ground.core)
+        reached = max(reached, row.bottom)
+    if len(blanks) < SEVERAL or max(blanks) < max(FAR, SEVERAL * middle_of(blanks)):
         return None
-    top, bottom = min(p.top for p in inside), max(p.bottom for p in inside)
-    return [above, [Phrase([], columns[0].left, columns[-1].right, top, bottom, -1, table)], below]
-
-
-def _columns(rows: list[list[Phrase]], rules: Array) -> list[list[Phrase]] | None:
-    block = _joined(rows)
-    columns = reading_columns(split_columns(block, rules)) if block else []
-    if len(columns) < 2:
-        return None
-    core = usual_core(block)
-    return _pages_of_spread(columns, core) or _sections(rows, core) or columns
-
-
-def _pages_of_spread(columns: list[list[Phrase]], core: float) -> list[list[Phrase]] | None:
-    """Each page has its own head and foot, so a spread is parted first."""
-    gaps = [min(p.left for p in b) - max(p.right for p in a) for a, b in pairwise(columns)]
-    *_, second, widest = sorted([0.0, *gaps])
-    if widest <= max(SPREAD_GUTTER * core, SPREAD_FACTOR * second):
-        return None
-    fold = gaps.index(widest) + 1
-    return [_joined(columns[:fold]), _joined(columns[fold:])]
-
-
-def _sections(rows: list[list[Phrase]], core: float) -> list[list[Phrase]] | None:
-    """What lies above and below the clearest blank right across the columns."""
-    if len(rows) < LEAST_PHRASES:
-        return None
-    tops = np.array([min(p.top for p in row) for row in rows])
-    bottoms = np.maximum.accumulate([max(p.bottom for p in row) for row in rows])
-    blanks = (tops[1:] - bottoms[:-1]) / core
-    usual = float(np.median(blanks))
-    needed = np.full(len(blanks), max(SECTION_GAP, SECTION_FACTOR * usual))
-    needed[[0, -1]] = max(HEAD_GAP, HEAD_FACTOR * usual)
-    cut = int((blanks / needed).argmax()) + 1
-    return [_joined(rows[:cut]), _joined(rows[cut:])] if (blanks > needed).any() else None
+    cut = blanks.index(max(blanks)) + 1
+    return [joined(rows[:cut]), joined(rows[cut:])]

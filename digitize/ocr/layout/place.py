@@ -1,61 +1,88 @@
-"""From arranged words on the sheet to lines in the page's own pixels."""
+"""From arranged words in the frame to lines and regions in the page's own pixels."""
 
-from itertools import islice
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, islice
 
 import numpy as np
 
+from digitize.arrays import Array
 from digitize.ingest.scan import Scan
+from digitize.ocr.layout.languages import languages_of
+from digitize.ocr.layout.passages import Passage
 from digitize.ocr.layout.phrases import Block
+from digitize.ocr.prepare.frame import Frame, moved
 from digitize.ocr.prepare.sheet import Sheet
-from digitize.page import Box, Char, Line, Page, Status, Word, regions_around
+from digitize.page import Box, Char, Line, Page, Region, Word, regions_around
 
 
-def page_of(regions: list[Block], sheet: Sheet, scan: Scan, source: str, number: int) -> Page:
-    lines = _lines(regions, sheet, scan)
-    status: Status = "ok" if lines else "no_text" if sheet.has_ink else "blank"
-    turn = (sheet.rotation, sheet.skew) if lines else (0, 0.0)
-    return Page(
-        source,
-        number,
-        status,
-        lines,
-        None,
-        scan.width,
-        scan.height,
-        scan.dpi,
-        *turn,
-        regions_around(lines),
-    )
+def placed(passages: list[Passage], frame: Frame, scan: Scan, source: str, number: int) -> Page:
+    lines, boxes = _lines([passage.block for passage in passages], frame, scan)
+    texts = [" ".join([row.text for row in passage.rows]) for passage in passages]
+    main, languages = languages_of(texts)
+    regions = []
+    for n, (passage, language) in enumerate(zip(passages, languages, strict=True), 1):
+        box = boxes.get(n) or Box(*_on_page(np.array([passage.area]), frame, scan)[0].tolist())
+        language = language if passage.rows else None
+        regions.append(Region(n, passage.role, box, language, passage.continues))
+    page = _page(lines, frame, scan, source, number)
+    return replace(page, regions=tuple(regions), language=main)
 
 
-def _lines(regions: list[Block], sheet: Sheet, scan: Scan) -> tuple[Line, ...]:
-    aksharas = [a for region in regions for line in region for p in line for a in p.word.aksharas]
+def page_of(blocks: list[Block], sheet: Sheet, scan: Scan, source: str, number: int) -> Page:
+    """A page of single characters, which have no roles and no language."""
+    lines, _ = _lines(blocks, sheet, scan)
+    page = _page(lines, sheet, scan, source, number)
+    status = page.status if lines or sheet.has_ink else "blank"
+    return replace(page, status=status, regions=regions_around(lines))
+
+
+def _page(lines: tuple[Line, ...], frame: Frame, scan: Scan, source: str, number: int) -> Page:
+    turn = (frame.rotation, frame.skew) if lines else (0, 0.0)
+    size = scan.width, scan.height, scan.dpi
+    return Page(source, number, "ok" if lines else "no_text", lines, None, *size, *turn)
+
+
+def _on_page(boxes: Array, frame: Frame, scan: Scan) -> Array:
+    size = np.array([scan.width, scan.height])
+    boxes = moved(boxes, frame.to_scan * (size / scan.pixels.shape[::-1])[:, None]).round()
+    starts = boxes[:, :2].clip(0, size - 1)
+    return np.hstack([starts, boxes[:, 2:].clip(starts + 1, size)]).astype(int)
+
+
+def _lines(
+    blocks: Sequence[Block], frame: Frame, scan: Scan
+) -> tuple[tuple[Line, ...], dict[int, Box]]:
+    """The lines, and the box of each region that has some."""
+    groups = {
+        number: [akshara for line in block for word, _, _ in line for akshara in word.aksharas]
+        for number, block in enumerate(blocks, 1)
+        if block
+    }
+    aksharas = [akshara for group in groups.values() for akshara in group]
     if not aksharas:
-        return ()
-    texts, confidences, *edges, angles = zip(*aksharas, strict=True)
-    size = np.array([[scan.width], [scan.height]])
-    matrix = sheet.to_scan * size / np.array(scan.pixels.shape[::-1])[:, None]
-    starts, ends = np.array(edges).reshape(2, 2, -1)
-    centres = matrix[:, :2] @ (starts + ends) / 2 + matrix[:, 2:]
-    halves = abs(matrix[:, :2]) @ abs(ends - starts) / 2
-    starts = np.clip(np.round(centres - halves), 0, size - 1)
-    ends = np.clip(np.round(centres + halves), starts + 1, size)
-    boxes = map(Box._make, np.vstack([starts, ends]).astype(int).T.tolist())
+        return (), {}
+    field = dict(zip(aksharas[0]._fields, zip(*aksharas, strict=True), strict=True))
+    boxes = _on_page(np.array([field[edge] for edge in Box._fields]).T, frame, scan)
+    angles = (np.array(field["angle"]) + frame.rotation + frame.skew) % 360
     chars = map(
-        Char,
-        texts,
-        confidences,
-        boxes,
-        ((np.array(angles) + sheet.rotation + sheet.skew) % 360).tolist(),
+        Char, field["text"], field["confidence"], map(Box._make, boxes.tolist()), angles.tolist()
     )
-    return tuple(
+    lines = tuple(
         Line(
             tuple(
-                Word(tuple(islice(chars, len(word.aksharas))), word.confidence, row, column)
-                for word, row, column in line
+                [
+                    Word(tuple(islice(chars, len(word.aksharas))), word.confidence, row, column)
+                    for word, row, column in line
+                ]
             ),
             number,
         )
-        for number, region in enumerate(regions, 1)
-        for line in region
+        for number, block in enumerate(blocks, 1)
+        for line in block
     )
+    starts = [0, *accumulate(map(len, groups.values()))][:-1]
+    around = np.hstack(
+        [np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)]
+    )
+    return lines, dict(zip(groups, map(Box._make, around.tolist()), strict=True))

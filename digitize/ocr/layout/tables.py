@@ -1,34 +1,50 @@
-"""Tables with no rules: columns whose rows are level with each other, read row by row."""
+"""Tables with no upright rules: columns whose rows are level, or lie between level rules."""
 
+from bisect import bisect
+from collections import defaultdict
 from itertools import pairwise
 
+from digitize.ocr.layout.across import are_lines
+from digitize.ocr.layout.cells import has_key_column, table_of
 from digitize.ocr.layout.columns import Column
-from digitize.ocr.layout.phrases import Block, Placed, rows_of
+from digitize.ocr.layout.measures import SEVERAL, alike
+from digitize.ocr.layout.passages import Area, Ground, Passage
+from digitize.ocr.layout.phrases import Phrase, joined, rows_of
 
-#: Two of its columns have at least this many rows, and this share of all the rows.
-LEAST_ROWS, FILLED_SHARE = 3, 0.5
 
-
-def as_table(columns: list[Column]) -> Block | None:
+def as_table(columns: list[Column], ground: Ground) -> Passage | None:
     """The columns read row by row, if they are a table."""
-    if len(columns) < 2 or any(column.has_table for column in columns) or _are_lines(columns):
+    if len(columns) < 2 or any(column.holds_more for column in columns):
         return None
-    rows = rows_of(phrase for column in columns for phrase in column.phrases)
-    filled = sum(len(c.rows) >= max(LEAST_ROWS, FILLED_SHARE * len(rows)) for c in columns)
-    if filled < 2 or sum(column.is_prose for column in columns) > len(columns) / 2:
-        return None
-    if not all(a.runs_with(b) for a, b in pairwise(columns)):
-        return None
-    number = {phrase: n for n, column in enumerate(columns, 1) for phrase in column.phrases}
-    return [
-        [Placed(word, n, number[phrase]) for phrase in row for word in phrase.words]
-        for n, row in enumerate(rows, 1)
-    ]
+    for number, column in enumerate(columns, 1):
+        for phrase in column.phrases:
+            phrase.column = number
+    phrases = joined(column.phrases for column in columns)
+    bands = _between_rules(phrases, ground)
+    ruled = len(bands) >= SEVERAL and has_key_column(bands)
+    if ruled or (_are_level(columns, len(rows_of(phrases))) and not are_lines(columns)):
+        return table_of(bands)
+    for phrase in phrases:
+        phrase.column = None
+    return None
 
 
-def _are_lines(columns: list[Column]) -> bool:
-    """Text with tags beside it: a list, a page of contents, or numbered verses."""
-    texts = [column for column in columns if not column.is_bare_tags]
-    if len(texts) == 1:
-        return len(columns) == 2 or (len(columns) == 3 and texts[0] is columns[1])
-    return bool(texts) and len(columns) <= 2 * len(texts) + 1 and all(c.is_prose for c in texts)
+def _between_rules(phrases: list[Phrase], ground: Ground) -> list[list[Phrase]]:
+    whole = Area.around(phrases)
+    rules = sorted(r.middle for r in ground.level_rules if alike(r.overlap(whole), whole.width))
+    bands = defaultdict(list)
+    for phrase in phrases:
+        bands[bisect(rules, phrase.middle)].append(phrase)
+    return [band for _, band in sorted(bands.items())]
+
+
+def _are_level(columns: list[Column], lines: int) -> bool:
+    filled = [column for column in columns if len(column.rows) >= SEVERAL]
+    if len(filled) < 2 or sum(column.is_prose for column in columns) > len(columns) / 2:
+        return False
+    # A few words beside a text are its speakers, unless both have a heading.
+    if len(columns) == 2 and min(len(column.rows) for column in columns) < lines / 2:
+        text = max(columns, key=lambda column: len(column.rows))
+        if text.rows[0].width > text.area.width / 2:
+            return False
+    return all(a.runs_with(b) for a, b in pairwise(columns))

@@ -1,0 +1,66 @@
+"""Printed rules: mended where they are broken, and kept clear of the text beside them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from digitize.arrays import Array, connected_groups
+from digitize.ocr.layout.measures import FLUSH, INDENT, NEAR
+from digitize.ocr.layout.passages import Area
+from digitize.ocr.layout.phrases import Lean, Phrase
+
+
+def mended(rules: Array, core: float, lean: Lean) -> list[Area]:
+    """Rules of one direction, with those that all but touch made one."""
+    if not len(rules):
+        return []
+    first, second = np.nonzero(_touching(rules, rules, INDENT * core))
+    groups = connected_groups(len(rules), first, second)
+    whole = (Area.around(map(Area._make, rules[groups == n].tolist())) for n in set(groups))
+    return [
+        Area(left + shift, top, right + shift, bottom)
+        for left, top, right, bottom in whole
+        for shift in [lean.shift((top + bottom) / 2)]
+    ]
+
+
+def grids(level: list[Area], upright: list[Area], core: float) -> Iterator[tuple[list[Area], ...]]:
+    """The level and the upright rules of each set that meet, the longest first."""
+    if not level or not upright:
+        return
+    level = sorted(level, key=lambda rule: -rule.width)
+    across, down = np.nonzero(_touching(np.array(level), np.array(upright), INDENT * core))
+    groups = connected_groups(len(level) + len(upright), across, down + len(level))
+    for group in np.unique(groups[across]):
+        members = np.flatnonzero(groups == group).tolist()
+        yield (
+            [level[n] for n in members if n < len(level)],
+            [upright[n - len(level)] for n in members if n >= len(level)],
+        )
+
+
+def clear_of(rules: list[Area], phrases: list[Phrase], core: float) -> list[Phrase]:
+    """Ruled columns may be set closer than any gutter, so draw their edges back from the rules.
+
+    Gives what stands within a double rule, as the numbers of lines do.
+    """
+    within = []
+    for phrase in phrases if rules else ():
+        sides = [r.centre for r in rules if r.top - core < phrase.middle < r.bottom + core]
+        before = max([x for x in sides if x < phrase.centre], default=-np.inf)
+        after = min([x for x in sides if x >= phrase.centre], default=np.inf)
+        thick = any(
+            rule.holds(phrase) and rule.width > phrase.right - phrase.left for rule in rules
+        )
+        if after - before < NEAR * core or thick:
+            within.append(phrase)
+        centre = phrase.centre
+        phrase.left = min(max(phrase.left, before + FLUSH * core), centre)
+        phrase.right = max(min(phrase.right, after - FLUSH * core), centre)
+    return within
+
+
+def _touching(first: Array, second: Array, reach: float) -> Array:
+    a, b = first[:, None], second[None]
+    meet = (a[..., :2] < b[..., 2:] + reach) & (b[..., :2] < a[..., 2:] + reach)
+    return np.asarray(meet.all(axis=2))
