@@ -31,6 +31,8 @@ def test_a_format_that_cannot_be_written_fails_alone(tmp_path):
         (results.out / kind).write_text("A file is in its folder's place.")
     with pytest.raises(UnreadableError, match=r"^md\b.*hocr: it could not be written"):
         export_document(results, FORMATS)
+    for kind in ("md", "hocr"):
+        (results.out / kind).unlink()
     assert written(results) == set(FORMATS) - {"md", "hocr"}
 
 

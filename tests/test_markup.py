@@ -134,6 +134,10 @@ def test_each_page_names_an_image_of_what_a_viewer_shows(scans, out, slips):
     slip.rotate(90, expand=True).save(scans / "turned.jpg", exif=tags)
     first, second = (image.convert("1", dither=Image.Dither.NONE) for image in (slip, other))
     first.save(scans / "fax.tif", save_all=True, append_images=[second], compression="group4")
+    for packing in ("tiff_lzw", "jpeg", None):
+        pages = [image.convert("RGB") for image in (slip, other)]
+        options = {"compression": packing, "strip_size": 30_000}
+        pages[0].save(scans / f"{packing}.tif", save_all=True, append_images=pages[1:], **options)
     second.save(scans / "fax.pdf")
     (scans / "jpeg.pdf").write_bytes(img2pdf.convert((scans / "a.jpg").read_bytes()))
     with pikepdf.open(scans / "jpeg.pdf") as pdf:
@@ -157,6 +161,7 @@ def test_each_page_names_an_image_of_what_a_viewer_shows(scans, out, slips):
         assert (out / "images" / copied / "0001.jpg").read_bytes() == (scans / "a.jpg").read_bytes()
     for copied in ("fax.tif/0002.tif", "fax.pdf/0001.tif"):
         assert Image.open(out / "images" / copied).info["compression"] == "group4"
+    assert {path.suffix for path in out.glob("images/*.tif/*")} == {".tif"}
 
 
 def test_images_outlast_their_scan_but_not_its_replacement(scans, out):

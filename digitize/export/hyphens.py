@@ -2,14 +2,16 @@
 
 import math
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 from zlib import crc32
 
 import numpy as np
 
 from digitize import script
-from digitize.arrays import Array
+from digitize.ocr.recognize.alphabet import to_labels
 from digitize.ocr.recognize.language import shipped_language
 
 #: The share of lines that end inside a word, in a document that shows no sign of breaking any.
@@ -50,17 +52,18 @@ class Hyphens:
             return spelt_whole
         if first == second or (second[0].isupper() and not first.isupper()):
             return False
-        return _cost(whole) - math.log(self._broken_share) < _cost(compound)
+        as_whole, as_compound = _costs(whole, compound)
+        return as_whole - math.log(self._broken_share) < as_compound
 
     def _has(self, word: str) -> bool:
-        key = np.uint32(crc32(word.encode()))
-        return bool(self._words.searchsorted(key, "right") > self._words.searchsorted(key))
+        place = bisect_left(self._words, key := crc32(word.encode()))
+        return key in self._words[place : place + 1]
 
     @cached_property
-    def _words(self) -> Array:
+    def _words(self) -> Sequence[int]:
         """Hashes, which take four bytes a word however long the book."""
         hashes = (crc32(word.encode()) for text in self._texts for word in _WORD.findall(text))
-        return np.sort(np.fromiter(hashes, np.uint32))
+        return np.sort(np.fromiter(hashes, np.uint32)).data
 
     @cached_property
     def _broken_share(self) -> float:
@@ -72,6 +75,9 @@ class Hyphens:
         return max(ending / lines - compounds / spaces, LEAST_BROKEN)
 
 
-def _cost(word: str) -> float:
-    """How unlikely it is, in nats."""
-    return float(shipped_language().text_costs(f" {word} ")[1:].sum())
+def _costs(*words: str) -> list[float]:
+    """How unlikely each is, in nats. A blank before each keeps the last from predicting it."""
+    model, lead = shipped_language(), "\0 "
+    labels = [f"{lead}{to_labels(word)} " for word in words]
+    costs = iter(model.costs(model.symbols("".join(labels))).tolist())
+    return [sum(islice(costs, len(lead), len(word))) for word in labels]

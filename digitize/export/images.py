@@ -5,6 +5,8 @@ from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
 
+import cv2
+import numpy as np
 from PIL import Image
 
 from digitize.atomic import write_bytes
@@ -20,6 +22,10 @@ MEDIA_TYPES = {".jpg": "image/jpeg", ".png": "image/png", ".tif": "image/tiff"}
 QUALITY = 80
 #: A page is drawn at most this many pixels long to cut a picture from: a reader's screen.
 PICTURE_PAGE_LENGTH = 2000
+#: A page is drawn this many pixels long to see whether it has any colour.
+GLANCE = 300
+#: Channels that differ by no more than this, of 255, are grey.
+FAINTEST_TINT = 6
 
 
 class Images(ExitStack):
@@ -28,7 +34,7 @@ class Images(ExitStack):
     def __init__(self, volume: Volume) -> None:
         super().__init__()
         self._out, self._origin = volume.results.out, volume.rows[0]
-        self._drawn: tuple[int | None, Image.Image] | None = None
+        self._shown: tuple[int | None, Image.Image] | None = None
 
     @cached_property
     def _found(self) -> Path | UnreadableError:
@@ -63,7 +69,7 @@ class Images(ExitStack):
     def write(self, page: Page, folder: Path) -> Path:
         """An image of the page in which the boxes of its words hold."""
         index, size = (page.number or 1) - 1, (page.width or 1, page.height or 1)
-        data, ending = self._stored.get(index, size) or _encoded(self._draw(page, size))
+        data, ending = self._stored.get(index, size) or self._draw(index, size)
         for path in self._candidates(page, folder):
             path.unlink(missing_ok=True)
         write_bytes(path := folder / f"{page.number:04}{ending}", data)
@@ -72,10 +78,10 @@ class Images(ExitStack):
     def cut(self, page: Page, box: Box) -> tuple[bytes, str]:
         """Part of a page, upright, as an image file and its ending."""
         width, height = page.width or 1, page.height or 1
-        if not self._drawn or self._drawn[0] != page.number:
+        if not self._shown or self._shown[0] != page.number:
             length = min(max(width, height), PICTURE_PAGE_LENGTH)
-            self._drawn = page.number, self._document.picture((page.number or 1) - 1, length)
-        drawn = self._drawn[1]
+            self._shown = page.number, self._document.picture((page.number or 1) - 1, length)
+        drawn = self._shown[1]
         across, down = drawn.width / width, drawn.height / height
         left, top = int(box.left * across), int(box.top * down)
         part = drawn.crop((left, top, int(box.right * across) + 1, int(box.bottom * down) + 1))
@@ -87,15 +93,31 @@ class Images(ExitStack):
     def _stored(self) -> StoredImages:
         return self.enter_context(StoredImages(self._path, len(self._document)))
 
-    def _draw(self, page: Page, size: tuple[int, int]) -> Image.Image:
-        picture = self._document.picture((page.number or 1) - 1, max(size))
-        # A PDF page's size is rounded up, where the boxes' was rounded to the nearest.
-        nearly = all(0 <= have - want <= 1 for have, want in zip(picture.size, size, strict=True))
-        return picture.crop((0, 0, *size)) if nearly else picture.resize(size)
+    def _draw(self, index: int, size: tuple[int, int]) -> tuple[bytes, str]:
+        # A PDF is drawn and compressed twice as fast in grey, and a fax then stays bilevel.
+        if self._stored.kind == "PDF" and _is_grey(self._document.picture(index, GLANCE)):
+            grey = self._document.scan(index).pixels
+            if grey.shape[::-1] == size:
+                if cv2.countNonZero(cv2.inRange(grey, 1, 254)):
+                    return _encoded(Image.fromarray(grey))
+                return cv2.imencode(".png", grey, [cv2.IMWRITE_PNG_BILEVEL, 1])[1].tobytes(), ".png"
+        picture = self._document.picture(index, max(size))
+        if picture.size != size:
+            # A PDF page's size is rounded up, where the boxes' was rounded to the nearest.
+            nearly = all(
+                0 <= have - want <= 1 for have, want in zip(picture.size, size, strict=True)
+            )
+            picture = picture.crop((0, 0, *size)) if nearly else picture.resize(size)
+        return _encoded(picture)
 
     @staticmethod
     def _candidates(page: Page, folder: Path) -> list[Path]:
         return [folder / f"{page.number:04}{ending}" for ending in MEDIA_TYPES]
+
+
+def _is_grey(picture: Image.Image) -> bool:
+    red, green, blue = cv2.split(np.asarray(picture.convert("RGB")))
+    return bool(max(cv2.absdiff(red, green).max(), cv2.absdiff(green, blue).max()) <= FAINTEST_TINT)
 
 
 def _encoded(picture: Image.Image) -> tuple[bytes, str]:
