@@ -1,6 +1,6 @@
 """From arranged words in the frame to lines and regions in the page's own pixels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, islice
 
@@ -13,6 +13,7 @@ from digitize.ocr.layout.passages import Passage
 from digitize.ocr.layout.phrases import Block
 from digitize.ocr.prepare.frame import Frame, moved
 from digitize.ocr.prepare.sheet import Sheet
+from digitize.ocr.recognize.readings import ReadWord
 from digitize.page import Box, Char, Line, Page, Region, Word, regions_around
 
 
@@ -65,19 +66,10 @@ def _lines(
     field = dict(zip(aksharas[0]._fields, zip(*aksharas, strict=True), strict=True))
     boxes = _on_page(np.array([field[edge] for edge in Box._fields]).T, frame, scan)
     angles = (np.array(field["angle"]) + frame.rotation + frame.skew) % 360
-    chars = map(
-        Char, field["text"], field["confidence"], map(Box._make, boxes.tolist()), angles.tolist()
-    )
+    on_page = map(Box._make, boxes.tolist())
+    chars = map(Char, field["text"], field["confidence"], on_page, angles.tolist(), field["raised"])
     lines = tuple(
-        Line(
-            tuple(
-                [
-                    Word(tuple(islice(chars, len(word.aksharas))), word.confidence, row, column)
-                    for word, row, column in line
-                ]
-            ),
-            number,
-        )
+        Line(tuple([_word(chars, *word) for word in line]), number)
         for number, block in enumerate(blocks, 1)
         for line in block
     )
@@ -86,3 +78,8 @@ def _lines(
         [np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)]
     )
     return lines, dict(zip(groups, map(Box._make, around.tolist()), strict=True))
+
+
+def _word(chars: Iterator[Char], word: ReadWord, row: int | None, column: int | None) -> Word:
+    own = tuple(islice(chars, len(word.aksharas)))
+    return Word(own, word.confidence, row, column, "ocr", word.alternatives)

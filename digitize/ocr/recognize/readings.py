@@ -18,6 +18,8 @@ class Akshara(NamedTuple):
     right: float
     bottom: float
     angle: float = 0.0
+    #: A footnote's mark or an exponent.
+    raised: bool = False
 
 
 class ReadWord(NamedTuple):

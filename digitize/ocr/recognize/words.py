@@ -38,7 +38,7 @@ def words_of(
     words: list[list[ReadWord]] = [[] for _ in batch.strips]
     if not found:
         return words
-    texts, _raised, *spans = zip(*found, strict=True)
+    texts, raised, *spans = zip(*found, strict=True)
     firsts, ends, lines = map(np.array, spans)
     foreign = np.array([text == FOREIGN for text in texts])
     boxes = batch.cut(columns[firsts], columns[ends - 1], lines, foreign)
@@ -46,7 +46,7 @@ def words_of(
     doubt = running_sum(_nats(decoded.chances))
     chances = np.exp(doubt[firsts] - doubt[ends]).tolist()
     edges = batch.on_sheet(boxes).T.tolist()
-    aksharas = list(map(Akshara, texts, chances, *edges))
+    aksharas = list(map(Akshara, texts, chances, *edges, [0.0] * len(texts), raised))
     parted = (
         (np.diff(running_sum(decoded.labels == SPACE)[firsts]) > 0)
         | (np.diff(lines) > 0)
