@@ -1,124 +1,190 @@
+"""`query`, and the index and compacted copies that it rests on."""
+
 import csv
 import json
 import os
 import random
 import shutil
-import unicodedata
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
-from helpers import cli, rows
+from helpers import cli
+from stored import answer, contents, page_of, store
 
-from digitize import script
-from digitize.page import Box, Char, Line, Page, Word
+from digitize.errors import DigitizeError
+from digitize.page import Box, Region
+from digitize.store import catalogue, compact, index, survey
 from digitize.store.database import connect
-from digitize.store.results import Results
 from digitize.store.search import search
-from digitize.store.tables import Origin, page_row
 
 
-def store(out, source, text):
-    """Results with this text, as if from a scan."""
-
-    def word(text):
-        return Word(
-            tuple(Char(akshara, 1, Box(0, 0, 1, 1)) for akshara in script.clusters(text)), 1
-        )
-
-    page = Page(
-        source, 1, "ok", tuple(Line(tuple(map(word, line.split()))) for line in text.splitlines())
-    )
-    results = Results(out, source)
-    results.write_page(page, "0" * 64, None)
-    results.write_rows([page_row(page, Origin(source, "/", "0" * 64, "", ""))])
-
-
-def answer(out, sql):
-    with connect(out, sql) as db:
-        return db.execute(sql).fetchall()
+def test_the_views_agree_with_each_other(out):
+    page = page_of("a", "एक दो^१\nनाम\t\tराम लाल")
+    note = Region(2, "picture", Box(1, 2, 3, 4), None, True)
+    store(out, "a", replace(page, regions=(replace(page.regions[0], language="hi"), note)))
+    assert answer(out, "select string_agg(text || chr(10), '' order by line) from lines") == [
+        (page.text,)
+    ]
+    chars = "select string_agg(text, '' order by line, word, char) from chars"
+    assert answer(out, chars) == [("".join(page.text.split()),)]
+    assert answer(out, f"{chars} where raised") == [("१",)]
+    assert answer(out, "select * exclude (sha256) from regions order by region") == [
+        ("a", 1, 1, "paragraph", "hi", 0, 0, 29, 19, False, False),
+        ("a", 1, 2, "picture", None, 1, 2, 3, 4, True, False),
+    ]
+    assert len(answer(out, "show tables")) == 6
 
 
-def test_the_views_agree_with_each_other(examples_read):
-    text = {(row["source"], row["page"]): row["text"] for row in rows(examples_read)}
-    lines = answer(
-        examples_read,
-        "select source, page, string_agg(text || chr(10), '' order by line) "
-        "from lines group by all",
-    )
-    assert {(source, page): joined for source, page, joined in lines} == text
-    chars = answer(
-        examples_read,
-        "select string_agg(text, '' order by source, page, line, word, char) from chars",
-    )
-    assert chars == [("".join("".join(text.values()).split()),)]
+def test_a_form_has_fields_which_follow_corrections(out):
+    def form(text):
+        page = page_of("form", text, confidence=0.5)
+        return replace(page, regions=(replace(page.regions[0], role="list"),))
+
+    store(out, "table", "नाम\tसीता")
+    assert answer(out, "select label from fields") == []
+    results = store(out, "form", form("नाम :\tराम लाल\n\t४२"))
+    sql = "select source, label, value, confidence, label_left, value_right from fields"
+    assert answer(out, f"{sql} order by field") == [
+        ("form", "नाम", "राम लाल", 0.5, 0, 39),
+        ("form", "", "४२", 0.5, None, 9),
+    ]
+    results.revise([1], lambda _: form("नाम\tश्याम"))
+    assert answer(out, "select value from fields") == [("श्याम",)]
 
 
 def test_query_prints_tables_csv_and_json(tmp_path):
-    store(out := tmp_path / "o[1]'ut", "=cmd|' calc'!A0.png", "-१२ [red]@x\x1b[2J")
-    sql = "select source, text, -1 as n, read_at from pages"
-    table = cli("query", out, sql).stdout
-    assert "[red]@x\\x1b[2J" in table
+    store(out := tmp_path / "o[1]'ut*", "=cmd|' calc'!A0.png", "-१२ [red]@x\x1b[2J")
+    sql = "select source, text, -1 as n, read_at, 2 as n, 3 as n_1 from pages"
+    assert "[red]@x\\x1b[2J" in cli("query", out, sql).stdout
     _, row = csv.reader(cli("query", out, sql, "--csv").stdout.splitlines(keepends=True))
     assert [cell[:2] for cell in row[:3]] == ["'=", "'-", "-1"]
-    assert json.loads(cli("query", out, sql, "--json").stdout)[0]["source"].startswith("=cmd")
+    (record,) = json.loads(cli("query", out, sql, "--json").stdout)
+    assert record["source"].startswith("=cmd")
+    assert [record[name] for name in ("n", "n_2", "n_1")] == [-1, 2, 3]
     assert json.loads(cli("query", out, "from words where false", "--json").stdout) == []
     assert "nonesuch" in cli("query", out, "select nonesuch from words", status=2).stderr
     assert "holds no results" in cli("query", tmp_path, "select 1", status=2).stderr
 
 
-def test_the_compacted_copy_is_never_stale(out):
-    rng, expected = random.Random(0), {}
-    for step in range(30):
-        source = rng.choice(["a", "b/c", "b/d", "e"])
-        if source in expected and rng.random() < 0.4:
-            for tree in ("pages", "words"):
-                shutil.rmtree(out / tree / source)
-            del expected[source]
-        else:
-            store(out, source, expected.setdefault(source, "") + str(step))
-            expected[source] += str(step)
-        if step % 2:  # Old enough to be remembered.
-            for folder in [*(out / "pages").rglob(""), *(out / "words").rglob("")]:
-                if folder.stat().st_mtime > 10**9:
-                    os.utime(folder, (step * 400, step * 400))
-        (out / "state").mkdir(exist_ok=True)
-        assert dict(answer(out, "select source, text from words")) == expected
-        assert dict(answer(out, "select source, trim(text, chr(10)) from pages")) == expected
+@pytest.mark.parametrize("name", ["a\\b[1]", os.fsdecode(b"\xe9"), "k=v?"])
+def test_any_folder_can_be_queried(tmp_path, name):
+    store(tmp_path / name, "a", "एक")
+    assert answer(tmp_path / name, "select text from words") == [("एक",)]
 
 
 @pytest.mark.parametrize(
-    ("typed", "marked"),
+    "sql",
     [
-        ("ज़िन्दगी", "ज़िन्दगी"),
-        ("जिन्दगी", "ज़िन्दगी"),
-        ("\u095bिन्\u200dदगी", "ज़िन्दगी"),
-        ("फ़ूल", "फूल"),
-        (unicodedata.normalize("NFD", "दुसऱ्या"), "दुसऱ्या"),
-        ("दुसर्\u200dया", "दुसऱ्या"),
-        ("पुस्तकालय", "पुस्त- कालय"),
-        ("दु:ख", "दुःख"),
-        ("INDIA (a+b)", "India (a+b)"),
-        ("न्दग", "न्दगी"),
+        "copy pages to '{rows}'",
+        "select 'क'; COPY (select 'to' as \"to\") /* */ TO '{out}/x/../pages/a/pages.parquet';",
+        "explain analyze copy pages to '{rows}'",
+        "prepare p as copy pages to '{rows}'; execute p",
+        "copy pages to ('{rows}')",
+        'copy pages to "{rows}"',
+        "copy pages to 'file://{rows}'",
+        "copy pages to '{out}' (format parquet, partition_by page, overwrite)",
+        "attach '{out}/pages/new.parquet'",
+        "export database '{out}/pages'",
+        "set log_query_path = '{rows}'; select 1",
     ],
 )
-def test_search_finds_a_word_however_it_was_typed(out, typed, marked):
-    store(out, "a", "ज़िन्दगी फूल दुसऱ्या पुस्त-\nकालय दुःख\nIndia (a+b)")
-    store(out, "b", "कुछ और")
-    assert [(hit.source, hit.parts[1::2]) for hit in search(out, typed)] == [("a", [marked])]
+def test_a_query_cannot_write_over_the_results(out, sql):
+    results = store(out, "a", "एक")
+    with pytest.raises(DigitizeError):
+        answer(out, sql.format(out=out, rows=results.pages_path))
+    assert contents(out) == {"a": "एक"}
+    assert [path.name for path in (out / "pages").iterdir()] == ["a"]
 
 
-def test_fuzzy_search_allows_for_misreadings(out):
-    for n, word in enumerate(["विद्यालय", "बिद्यालय", "विद्यलय", "विद्याालय", "कार्यक्रम"]):
-        store(out, str(n), f"यह {word} है")
-    assert [hit.source for hit in search(out, "विद्यालय")] == ["0"]
-    assert [hit.source for hit in search(out, "विद्यालय", fuzzy=True)] == ["0", "1", "2", "3"]
-    assert cli("search", out, "विद्यालय").stdout == "0\t1\tयह «विद्यालय» है\n"
+def test_a_query_can_write_and_read_other_files(out):
+    store(out, "a", "एक")
+    target = out / "सब.csv"
+    answer(out, f"set TimeZone = 'Asia/Kolkata'; copy (select text, 'क' from words) to '{target}';")
+    assert answer(out, f"select count(*) from words join '{target}' using (text)") == [(1,)]
 
 
-def test_stored_pages_come_back_whole(examples_read):
-    results = Results(examples_read, "notice.png")
-    (row,) = results.rows()
-    page = results.page(row)
-    copy = replace(results, source="copy")
-    copy.write_page(replace(page, source="notice.png"), row.sha256, None)
-    assert copy.words_path(1).read_bytes() == results.words_path(1).read_bytes()
+@pytest.mark.parametrize("small", [0, 2000])
+def test_the_index_is_never_stale(out, monkeypatch, small):
+    monkeypatch.setattr(survey, "SMALL_ARCHIVE", small)
+    monkeypatch.setattr(compact, "PAGES_A_COPY", 3)
+    monkeypatch.setattr(compact, "MOST_SMALL_COPIES", 1)
+    rng, expected = random.Random(0), {}
+    for step in range(25):
+        for source in rng.sample(["a", "b/c", "b/d", "e/f/g", "h", "i"], 2):
+            if source in expected and rng.random() < 0.4:
+                for tree in ("pages", "words", "text"):
+                    shutil.rmtree(out / tree / source)
+                del expected[source]
+            else:
+                expected[source] = f"क{step}"
+                store(out, source, expected[source])
+        if step % 2:  # Old enough to be remembered.
+            for folder in (out / "pages").rglob(""):
+                if folder.stat().st_mtime > 10**9:
+                    os.utime(folder, (step, step))
+        assert {hit.source: "".join(hit.parts) for hit in search(out, "क")} == expected
+        sql = "select source, words.text from words full join pages using (source) order by 1"
+        assert answer(out, sql) == sorted(expected.items())
+    assert len(list((out / catalogue.HOME).glob("*.parquet"))) <= 8
+
+
+def test_a_query_outlasts_other_queries_refreshes(out):
+    store(out, "a", "0")
+    with connect(out, "from words") as db:
+        store(out, "a", "1")
+        assert answer(out, "select text from words") == [("1",)]
+        assert db.execute("select text from words").fetchall() == [("0",)]
+
+    def write_and_ask(name):
+        for step in range(4):
+            store(out, name, str(step))
+            assert answer(out, f"select text from words where source = '{name}'") == [(str(step),)]
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(write_and_ask, "xyz"))
+
+
+@pytest.mark.parametrize("name", ["catalogue.sqlite", "words-*"])
+def test_a_damaged_index_is_made_again(out, name):
+    store(out, "a", "एक")
+    answer(out, "from words")
+    next((out / catalogue.HOME).glob(name)).write_bytes(b"garbled" * 99)
+    assert answer(out, "select text from words") == [("एक",)]
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+def test_a_reader_who_may_not_write_gets_the_present(out, monkeypatch, indexed):
+    store(out, "a", "एक")
+    if indexed:
+        answer(out, "from words")
+    store(out, "b", "दो")
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    monkeypatch.setattr(os, "access", lambda path, _: not path.is_relative_to(out))
+    assert answer(out, "select text from words order by source") == [("एक",), ("दो",)]
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_a_damaged_file_is_named_and_the_rest_are_searched(out):
+    store(out, "a", "एक").pages_path.write_bytes(b"PAR1")
+    store(out, "b", "एक").words_path(1).write_bytes(b"")
+    store(out, "c", "एक")
+    assert answer(out, "select source from words") == [("c",)]
+    done = cli("search", out, "एक", status=1)
+    assert [line[0] for line in done.stdout.splitlines()] == ["b", "c"]
+    assert f"{out}/pages/a/pages.parquet is damaged" in done.stderr
+    assert f"{out}/words/b/0001.parquet is damaged" in done.stderr
+    store(out, "a", "एक"), store(out, "b", "एक")
+    assert index.damaged(out) == []
+
+
+def test_pages_are_ranked_by_what_is_wrong_or_unread(out):
+    text = "क " * 8
+    store(out, "a", page_of("a", text, 1, 0.75), page_of("a", text, 2, 0.5))
+    results = store(out, "b", replace(page_of("b", text), unread=0.5))
+    ranked = [(page.source, page.page, page.errors) for page in index.ranked(out)]
+    assert ranked == [("b", 1, 8), ("a", 2, 4), ("a", 1, 2)]
+    assert [page.page for page in index.ranked(out, source="a", offset=1)] == [1]
+    results.revise([1], lambda page: replace(page, unread=0.0))
+    assert [(d.source, d.pages, d.errors) for d in index.listing(out)] == [("a", 2, 6), ("b", 1, 0)]
+    assert [holder.source for holder in index.holders(out, "0" * 64)] == ["a", "b"]

@@ -1,4 +1,4 @@
-"""Arrow columns from Python values.
+"""Arrow columns from Python values, and times from Arrow.
 
 `pyarrow.array` would do, but it loads pandas wherever that is installed, which costs each process
 as much as several pages.
@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-_NUMBERS = {pa.int32(): "i", pa.float32(): "f"}
+# Types are told apart by their ids, since comparing them costs more than a short column does.
+_NUMBERS = {pa.int32().id: "i", pa.float32().id: "f"}
+_STRING, _BOOL = pa.string().id, pa.bool_().id
 _EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 
@@ -40,23 +42,29 @@ def column(values: Any, kind: pa.DataType) -> pa.Array:
     else:
         if None in values:
             valid = pa.py_buffer(_bits([value is not None for value in values]))
-            nothing = "" if kind == pa.string() else 0
+            nothing = "" if kind.id == _STRING else 0
             values = [nothing if value is None else value for value in values]
-        buffers = _buffers(values, kind)
+        buffers = _buffers(values, kind.id)
     return pa.Array.from_buffers(kind, len(values), [valid, *map(pa.py_buffer, buffers)])
+
+
+def times_in(times: pa.ChunkedArray) -> list[datetime]:
+    """`to_pylist` would load pandas for these."""
+    counts = times.combine_chunks().view(pa.int64()).to_pylist()
+    return [_EPOCH + count * _MICROSECOND for count in counts]
 
 
 def _columns(columns: Sequence[Any], kinds: Sequence[pa.DataType]) -> list[pa.Array]:
     return [column(values, kind) for values, kind in zip(columns, kinds, strict=True)]
 
 
-def _buffers(values: Sequence[Any], kind: pa.DataType) -> list[Any]:
+def _buffers(values: Sequence[Any], kind: int) -> list[Any]:
     if code := _NUMBERS.get(kind):
         return [array(code, values)]
-    if kind == pa.string():
+    if kind == _STRING:
         encoded = list(map(str.encode, values))
         return [array("i", accumulate(map(len, encoded), initial=0)), b"".join(encoded)]
-    if kind == pa.bool_():
+    if kind == _BOOL:
         return [_bits(values)]
     return [array("q", [time and (time - _EPOCH) // _MICROSECOND for time in values])]
 

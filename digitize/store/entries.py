@@ -20,7 +20,6 @@ class _Entry(NamedTuple):
     page: int | None
     status: str
     confidence: float | None
-    #: How many of its words are expected to be wrong.
     errors: float
     unread: float
     words: int
@@ -121,11 +120,11 @@ class Entries:
 
 def _entries(rows: list[dict[str, Any]], raised: dict[str, list[int]]) -> Iterator[_Entry]:
     for row in rows:
-        text, confidence = row["text"] or "", row["confidence"]
+        text, confidence, unread = row["text"] or "", row["confidence"], row.get("unread") or 0.0
         words, places = len(text.split()), raised.get(str(row["page"]))
+        errors = tables.expected_errors(words, confidence, unread)
         yield _Entry(
-            row["page"], row["status"], confidence, words * (1 - (confidence or 0)),
-            row.get("unread") or 0.0, words, row["error"], text,
+            row["page"], row["status"], confidence, errors, unread, words, row["error"], text,
             json.dumps(places) if places else "",
         )  # fmt: skip
 

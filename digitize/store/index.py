@@ -24,7 +24,7 @@ class Listed(NamedTuple):
     page: int | None
     status: Status
     confidence: float | None
-    #: How many of its words are expected to be wrong.
+    #: How many of its words are expected to be wrong or unread.
     errors: float
     unread: float
     words: int

@@ -90,7 +90,10 @@ def _old_files(tree: Path) -> Iterator[tuple[Path, pa.Table]]:
         for name in sorted(names):
             if name.endswith(".parquet"):
                 with suppress(DamagedError):  # The next run reads it again.
-                    if version_of(read_table(path := Path(folder, name), [])) < FORMAT_VERSION:
+                    if (
+                        version_of(read_table(path := Path(folder, name), ["page"]))
+                        < FORMAT_VERSION
+                    ):
                         yield path, read_table(path)
 
 

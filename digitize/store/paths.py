@@ -6,7 +6,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from digitize.atomic import write_bytes
 from digitize.settings import FORMATS
@@ -30,22 +30,22 @@ _TRIPS_WINDOWS = re.compile(
 )
 
 
-def stored_path(source: str) -> PurePosixPath:
+def stored_path(source: str) -> str:
     parts = source.split("/")
-    return PurePosixPath(*(_short(_escape(_TRIPS_READERS, part), part) for part in parts))
+    return "/".join(_short(_escape(_TRIPS_READERS, part), part) for part in parts)
 
 
-def portable_path(source: str, ending: str = "") -> PurePosixPath:
+def portable_path(source: str, ending: str = "") -> str:
     """For a name that the disk refuses, or takes for another. No two sources share one."""
     marked = f"{source}~{hashlib.sha256(source.encode()).hexdigest()[:8]}{ending}"
     parts = marked.split("/")
-    return PurePosixPath(
-        *(_short(_escape(_TRIPS_WINDOWS, _escape(_TRIPS_READERS, part)), part) for part in parts)
+    return "/".join(
+        _short(_escape(_TRIPS_WINDOWS, _escape(_TRIPS_READERS, part)), part) for part in parts
     )
 
 
 def trips_windows(source: str) -> bool:
-    return any(map(_TRIPS_WINDOWS.search, stored_path(source).parts))
+    return any(map(_TRIPS_WINDOWS.search, stored_path(source).split("/")))
 
 
 def _escape(pattern: re.Pattern[str], part: str) -> str:
@@ -77,10 +77,10 @@ class Paths:
     @cached_property
     def is_portable(self) -> bool:
         """Whether the document lies under its portable name, as it does once that has a folder."""
-        return (self.base / "pages" / portable_path(self.source)).is_dir()
+        return os.path.isdir(f"{self.base}/pages/{portable_path(self.source)}")  # noqa: PTH112
 
     @cached_property
-    def stored(self) -> PurePosixPath:
+    def stored(self) -> str:
         return portable_path(self.source) if self.is_portable else stored_path(self.source)
 
     @cached_property
@@ -93,17 +93,17 @@ class Paths:
         return lock_of(self.key)
 
     def folder(self, tree: str) -> Path:
-        return self.base.joinpath(tree, self.stored)
+        return self.base / f"{tree}/{self.stored}"
 
     @cached_property
     def pages_path(self) -> Path:
-        return self.folder("pages") / PAGES_FILE
+        return self.base / f"pages/{self.stored}/{PAGES_FILE}"
 
     def text_path(self, number: int) -> Path:
-        return self.folder("text") / f"{number:04}.txt"
+        return self.base / f"text/{self.stored}/{number:04}.txt"
 
     def words_path(self, number: int) -> Path:
-        return self.folder("words") / f"{number:04}.parquet"
+        return self.base / f"words/{self.stored}/{number:04}.parquet"
 
     def whole(self, kind: str) -> Path:
         """An export of the whole document."""

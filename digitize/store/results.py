@@ -143,9 +143,10 @@ class Results(Paths):
             staging.publish(self)
             for row in self._rows_of(set(numbers)):
                 if row.page and row.status != "failed" and sha256 in (None, row.sha256):
-                    revised[row.page] = page = change(self.page(row))
-                    drafted = staging.draft(self, page, tables.revised_row(row, page))
-                    staging.stage(self, drafted, row.page)
+                    revised[row.page] = page = change(stored := self.page(row))
+                    if page != stored:
+                        drafted = staging.draft(self, page, tables.revised_row(row, page))
+                        staging.stage(self, drafted, row.page)
             staging.publish(self)
         return revised
 

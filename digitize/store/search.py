@@ -46,7 +46,8 @@ class Sought:
 
     def __init__(self, word: str, fuzzy: bool) -> None:
         letters = " ".join(fold(script.tidy(word)).replace(SKIP, "").split())
-        if not 0 < len(letters) <= (limit := LONGEST_FUZZY if fuzzy else LONGEST):
+        limit = LONGEST_FUZZY if fuzzy else LONGEST
+        if not 0 < len(letters) <= limit:
             raise DigitizeError(f"give from 1 to {limit} characters to search for")
         errors = next((n for length, n in ALLOWED_ERRORS if fuzzy and len(letters) >= length), 0)
         cuts = [len(letters) * n // (errors + 1) for n in range(errors + 2)]

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from digitize.atomic import write_bytes
 from digitize.page import Language, Page, Region, Status, Word, regions_around
-from digitize.page.columns import column, lists_of, table_of
+from digitize.page.columns import column, lists_of, table_of, times_in
 from digitize.page.table import EDGES, WORDS, box_from, lines_from, typed
 from digitize.store.parquet import encode
 from digitize.store.parquet import read_table as read_table
@@ -38,6 +38,10 @@ PAGES = pa.schema(
 )
 #: In a `pages` file's metadata: each row's `raised`, which search needs without opening the words.
 RAISED_KEY = b"digitize.raised"
+#: The words that a page is taken to hold when none of it was read.
+USUAL_WORDS = 200
+#: The most words that are put down to a page's unread part.
+MOST_UNREAD_WORDS = 1000
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,14 @@ def _raised(page: Page) -> tuple[int, ...]:
     return tuple(places)
 
 
+def expected_errors(words: int, confidence: float | None, unread: float) -> float:
+    """How many of a page's words are wrong or missing."""
+    if not words:
+        return USUAL_WORDS * unread
+    missing = words * unread / (1 - unread) if unread < 1 else MOST_UNREAD_WORDS
+    return words * (1 - (confidence or 0)) + min(missing, MOST_UNREAD_WORDS)
+
+
 def failed_row(origin: Origin, number: int | None, error: str) -> PageRow:
     # A library's message may quote a file name that is not UTF-8.
     error = error.encode("utf-8", "backslashreplace").decode()
@@ -166,13 +178,15 @@ def _with_raised(pages: pa.Table, raised: dict[str, list[int]]) -> pa.Table:
 
 def rows_from(pages: pa.Table) -> list[PageRow]:
     """From a table of any format version."""
-    known, raised = [name for name in PAGES.names if name in pages.column_names], raised_in(pages)
+    known = [name for name in PAGES.names if name in pages.column_names and name != "read_at"]
+    rows, raised = pages.select(known).to_pylist(), raised_in(pages)
     return [
         PageRow(
             **row | {"regions": tuple(map(_region, row.get("regions") or ()))},
+            read_at=read_at,
             raised=tuple(raised.get(str(row["page"]), ())),
         )
-        for row in pages.select(known).to_pylist()
+        for row, read_at in zip(rows, times_in(pages["read_at"]), strict=True)
     ]
 
 
