@@ -1,11 +1,16 @@
-"""Files that appear whole or not at all."""
+"""Files that appear whole or not at all, even after a power cut."""
 
+import errno
 import os
+import shutil
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
+
+T = TypeVar("T")
 
 #: Parquet readers pass over a name that starts with a dot and does not end in .parquet.
 TEMPORARY = ".*.tmp"
@@ -13,57 +18,88 @@ TEMPORARY = ".*.tmp"
 PATIENCE = 30.0 if os.name == "nt" else 0.0
 #: Seconds between tries.
 PAUSE = 0.02
+#: Whether one call can put all that was written to a disk on it.
+CAN_FLUSH_DISK = sys.platform == "linux"
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a file to write, which then takes the place of `path`, even through a power cut."""
-    with _beside(path) as (temporary, file):
-        file.close()
+    """Yield a file to write, which then takes the place of `path`."""
+    with _replacing(path) as temporary:
+        _created(temporary).close()
         yield temporary
         with temporary.open("r+b") as written:  # Windows flushes only what is open for writing.
             os.fsync(written.fileno())
 
 
-def write_bytes(path: Path, data: bytes | memoryview, durable: bool = True) -> None:
-    """Waiting for the disk costs more than a small page does, so what can be made again need not.
+def write_bytes(path: Path, data: bytes | memoryview, flush: bool = True) -> None:
+    with _replacing(path) as temporary:
+        create(temporary, data, flush)
 
-    A file that is not `durable` is whole after a kill, but a power cut may leave it short.
+
+def create(path: Path, data: bytes | memoryview, flush: bool = True) -> None:
+    """Write a file in a place where nobody reads, to be moved later.
+
+    Waiting for the disk costs more than a small page does. Without `flush`, the file is safe from
+    a power cut only after `flush_disk`.
     """
-    with _beside(path) as (_, file):
-        file.write(data)
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
+    try:
+        with _created(path) as file:
+            file.write(data)
+            if flush or not CAN_FLUSH_DISK:
+                file.flush()
+                os.fsync(file.fileno())
+    except BaseException:
+        with suppress(OSError):
+            path.unlink()
+        raise
+
+
+def flush_disk(folder: Path) -> None:
+    if CAN_FLUSH_DISK:
+        import ctypes
+
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            if ctypes.CDLL(None).syncfs(descriptor):
+                os.sync()
+        finally:
+            os.close(descriptor)
 
 
 def move(path: Path, target: Path) -> None:
-    """Rename a file, in the place of any that is there."""
+    """Rename a file, in the place of any that is there. The target's folder is made if need be."""
+    try:
+        _making_folder(target, lambda: _patiently(lambda: path.replace(target)))
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        with replacing(target) as temporary:  # One of OUT's trees is on another disk.
+            shutil.copy2(path, temporary)
+        remove(path)
+
+
+def remove(path: Path) -> None:
+    _patiently(lambda: path.unlink(missing_ok=True))
+
+
+def _patiently(step: Callable[[], object]) -> None:
     deadline = time.monotonic() + PATIENCE
     while True:
         try:
-            path.replace(target)
+            step()
             return
-        except FileNotFoundError:
-            if target.parent.is_dir() or not path.exists():
-                raise
-            target.parent.mkdir(parents=True, exist_ok=True)
         except PermissionError:
             if time.monotonic() >= deadline:
                 raise
             time.sleep(PAUSE)
 
 
-def temporary_beside(path: Path) -> Path:
-    return path.with_name(TEMPORARY.replace("*", os.urandom(6).hex()))
-
-
 @contextmanager
-def _beside(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
-    temporary = temporary_beside(path)
+def _replacing(path: Path) -> Iterator[Path]:
+    temporary = path.with_name(TEMPORARY.replace("*", os.urandom(6).hex()))
     try:
-        with _created(temporary) as file:
-            yield temporary, file
+        yield temporary
         move(temporary, path)
     except BaseException:
         with suppress(OSError):
@@ -72,9 +108,13 @@ def _beside(path: Path) -> Iterator[tuple[Path, BinaryIO]]:
 
 
 def _created(path: Path) -> BinaryIO:
+    return _making_folder(path, lambda: path.open("wb"))
+
+
+def _making_folder(path: Path, step: Callable[[], T]) -> T:
     # Twice, since another process may clear the new folder away while it is still empty.
     for _ in range(2):
         with suppress(FileNotFoundError):
-            return path.open("wb")
+            return step()
         path.parent.mkdir(parents=True, exist_ok=True)
-    return path.open("wb")
+    return step()

@@ -10,13 +10,14 @@ from dataclasses import replace
 
 import pytest
 from helpers import cli
-from stored import answer, contents, page_of, store
+from stored import answer, contents, origin_of, page_of, store
 
 from digitize.errors import DigitizeError
 from digitize.page import Box, Region
 from digitize.store import catalogue, compact, index, survey
 from digitize.store.database import connect
 from digitize.store.search import search
+from digitize.store.tables import failed_row
 
 
 def test_the_views_agree_with_each_other(out):
@@ -187,4 +188,6 @@ def test_pages_are_ranked_by_what_is_wrong_or_unread(out):
     assert [page.page for page in index.ranked(out, source="a", offset=1)] == [1]
     results.revise([1], lambda page: replace(page, unread=0.0))
     assert [(d.source, d.pages, d.errors) for d in index.listing(out)] == [("a", 2, 6), ("b", 1, 0)]
+    results.commit([failed_row(origin_of("b"), 2, "bad")])
+    assert [(p.source, p.page, p.error) for p in index.failed_pages(out)] == [("b", 2, "bad")]
     assert [holder.source for holder in index.holders(out, "0" * 64)] == ["a", "b"]

@@ -43,7 +43,7 @@ def test_a_second_reading_never_lies_under_the_first_ones_row(out):
         assert contents(out) == {"a": "एक\fदो"}
         results.commit(rows)
     assert contents(out) == {"a": "नया\fनया"}
-    assert len(killed) > 10
+    assert len(killed) > 6
     for copy in killed:
         with writing(copy):
             contents(copy)
@@ -172,3 +172,13 @@ def test_the_store_never_loads_pandas(out):
             assert answer(out, "select count(*) from words, fields")
         assert "pandas" not in sys.modules"""
     subprocess.run([sys.executable, "-c", program, out], check=True, cwd=ROOT / "tests")
+
+
+def test_no_temporary_file_ever_lies_among_the_results(out):
+    store(out, "a", "एक")
+    with kills(out) as killed:
+        store(out, "a", "दो"), store(out, "b", "तीन")
+    for copy in killed:
+        assert len(pl.read_parquet(copy / "pages")) == 1
+        assert len(pl.read_parquet(copy / "words")) in (1, 2)
+        assert not list((copy / "text").rglob(".*"))

@@ -33,6 +33,7 @@ create index if not exists by_parent on documents (parent, folder);
 create index if not exists by_hash on documents (sha256);
 create index if not exists by_source on documents (source);
 create index if not exists damaged on documents (damage) where damage is not null;
+create index if not exists failed on documents (source) where failed;
 create index if not exists by_pages_copy on documents (pages_copy);
 create index if not exists by_words_copy on documents (words_copy);
 create index if not exists by_fields_copy on documents (fields_copy);

@@ -169,7 +169,7 @@ def _sweep(catalogue: Catalogue) -> None:
     wanted = {name for (name,) in catalogue.db.execute("select name from copies").fetchall()}
     with (
         closing(connect(catalogue.home / _READERS, 0)) as readers,
-        suppress(sqlite3.OperationalError),
+        suppress(sqlite3.OperationalError, PermissionError),
     ):
         readers.execute("begin exclusive")
         for path in catalogue.home.iterdir():

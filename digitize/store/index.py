@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 MANY_DOCUMENTS, MANY_WORDS = 10_000, 250_000
 #: How many documents with one hash are looked at, for the one that a file was renamed from.
 MOST_NAMESAKES = 50
+_LISTED = "source, sha256, page, status, confidence, p.errors, p.unread, p.words, error"
 
 
 class Listed(NamedTuple):
@@ -64,10 +65,17 @@ def ranked(
     order = {"errors": "p.errors", "unread": "p.unread"}[by]
     # SQLite takes a cross join in the order written, so it walks the ranking and stops early.
     joined = "documents d join pages p" if source else "pages p cross join documents d"
-    sql = f"""select source, sha256, page, status, confidence, p.errors, p.unread, p.words, error
+    sql = f"""select {_LISTED}
         from {joined} on d.id = document where not replaced {"and source = :source" * bool(source)}
         order by {order} desc, p.id desc limit :limit offset :offset"""
     return [Listed(*row) for row in _ask(out, sql, source=source, limit=limit, offset=offset)]
+
+
+def failed_pages(out: Path, limit: int = -1) -> list[Listed]:
+    """Current ones, in order of source and page."""
+    sql = f"""select {_LISTED} from documents d cross join pages p on d.id = document
+        where failed and status = 'failed' and not replaced order by source, page limit :limit"""
+    return [Listed(*row) for row in _ask(out, sql, limit=limit)]
 
 
 def listing(out: Path, limit: int = -1, offset: int = 0) -> list[Summary]:

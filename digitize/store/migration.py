@@ -2,14 +2,15 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
 
-from digitize.atomic import replacing, write_bytes
+from digitize.atomic import create, flush_disk, move, write_bytes
 from digitize.errors import DigitizeError
 from digitize.page import Box, Char, Line, Region, Word, regions_around
 from digitize.page.columns import column
@@ -20,6 +21,9 @@ from digitize.store.parquet import DamagedError, encode, read_table, version_of
 
 #: Says that every file has this version, so that none need be opened to learn it.
 _MARK = Path(STATE, "format")
+_DRAFTS = Path(STATE, "migration")
+#: So many files share one wait for the disk.
+FILES_AT_ONCE = 2000
 
 
 def migrate(out: Path) -> None:
@@ -29,13 +33,10 @@ def migrate(out: Path) -> None:
     with held(out, "migration"):
         if _is_current(out):
             return
-        for base in (out, *sorted((out / "replaced").glob("*"))):
-            # The rows go first: a release that knows only format 1 then refuses the document.
-            for path, table in _old_files(base / "pages"):
-                words = base / "words" / path.parent.relative_to(base / "pages")
-                _rewrite(path, upgraded_pages(table, words))
-            for path, table in _old_files(base / "words"):
-                _rewrite(path, upgraded_words(table))
+        upgrades = _upgrades(out)
+        while _replace(out, islice(upgrades, FILES_AT_ONCE)):
+            pass
+        shutil.rmtree(out / _DRAFTS, ignore_errors=True)
         shutil.rmtree(out / STATE / "compact", ignore_errors=True)  # Format 1's copy for queries.
         write_bytes(out / _MARK, str(FORMAT_VERSION).encode())
 
@@ -85,6 +86,16 @@ def _is_current(out: Path) -> bool:
     return version == FORMAT_VERSION
 
 
+def _upgrades(out: Path) -> Iterator[tuple[Path, pa.Table]]:
+    for base in (out, *sorted((out / "replaced").glob("*"))):
+        # The rows go first: a release that knows only format 1 then refuses the document.
+        for path, table in _old_files(base / "pages"):
+            words = base / "words" / path.parent.relative_to(base / "pages")
+            yield path, upgraded_pages(table, words)
+        for path, table in _old_files(base / "words"):
+            yield path, upgraded_words(table)
+
+
 def _old_files(tree: Path) -> Iterator[tuple[Path, pa.Table]]:
     for folder, _, names in os.walk(tree):
         for name in sorted(names):
@@ -97,9 +108,16 @@ def _old_files(tree: Path) -> Iterator[tuple[Path, pa.Table]]:
                         yield path, read_table(path)
 
 
-def _rewrite(path: Path, table: pa.Table) -> None:
-    """The file keeps its time, so the exports that were made from it stay current."""
-    status = path.stat()
-    with replacing(path) as temporary:
-        temporary.write_bytes(encode(table))
-        os.utime(temporary, ns=(status.st_atime_ns, status.st_mtime_ns))
+def _replace(out: Path, upgrades: Iterable[tuple[Path, pa.Table]]) -> bool:
+    """Each file keeps its time, so the exports that were made from it stay current."""
+    moves = []
+    for number, (path, table) in enumerate(upgrades):
+        drafted, status = out / _DRAFTS / str(number), path.stat()
+        create(drafted, encode(table), flush=False)
+        os.utime(drafted, ns=(status.st_atime_ns, status.st_mtime_ns))
+        moves.append((drafted, path))
+    if moves:
+        flush_disk(out)
+    for drafted, path in moves:
+        move(drafted, path)
+    return bool(moves)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from digitize.atomic import TEMPORARY, move, write_bytes
+from digitize.atomic import TEMPORARY, move, remove, write_bytes
 from digitize.page.columns import column
 from digitize.settings import FORMATS, IMAGES
 from digitize.store import staging
@@ -42,7 +42,7 @@ def set_root(paths: Paths, root: str) -> None:
     with held(paths.out, paths.lock):
         staging.publish(paths)
         if table := staging.stored_table(paths):
-            write_bytes(paths.pages_path, encode_over(_with(table, root=root), paths.pages_path))
+            paths.write(paths.pages_path, encode_over(_with(table, root=root), paths.pages_path))
             paths.note_change()
 
 
@@ -51,7 +51,7 @@ def remove_failure(paths: Paths) -> bool:
     with held(paths.out, paths.lock):
         if set(staging.stored_table(paths)["status"].to_pylist()) != {"failed"}:
             return False
-        paths.pages_path.unlink()
+        remove(paths.pages_path)
         paths.note_change()
         _prune(paths)
     return True
@@ -94,8 +94,8 @@ def _carry_out(old: Paths, new: Paths, sha256: str, root: str | None) -> None:
             write_bytes(new.folder(kind) / UNFINISHED, b"")
     for tree, path, target in _files(old, new):
         if path.match(TEMPORARY):
-            path.unlink()
-        elif not (root and tree in ("words", "pages") and _rewrite(path, target, new.source, root)):
+            remove(path)
+        elif not (root and tree in ("words", "pages") and _rewrite(path, target, new, root)):
             if tree == "text":  # It may have been retired once before.
                 new.set_aside(target, sha256, (path.read_bytes().decode("utf-8", "replace"),))
             move(path, target)
@@ -114,14 +114,14 @@ def _files(old: Paths, new: Paths) -> Iterator[tuple[str, Path, Path]]:
             yield tree, path, new.folder(tree) / path.name
 
 
-def _rewrite(path: Path, target: Path, source: str, root: str) -> bool:
+def _rewrite(path: Path, target: Path, new: Paths, root: str) -> bool:
     try:
         table = read_table(path)
     except DamagedError:  # It moves as it is, and its page is read again.
         return False
-    write_bytes(target, encode(_with(table, source=source, root=root)))
+    new.write(target, encode(_with(table, source=new.source, root=root)))
     if not path.samefile(target):  # Some disks take two names for one.
-        path.unlink()
+        remove(path)
     return True
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from digitize.atomic import write_bytes
+from digitize.atomic import TEMPORARY, create, move, write_bytes
 from digitize.settings import FORMATS
 from digitize.store.folder import STATE
 
@@ -17,6 +17,8 @@ PAGES_FILE = "pages.parquet"
 UNFINISHED = ".unfinished"
 #: Holds a note for each document that has changed since the index last looked.
 CHANGED = Path(STATE, "changed")
+#: Files are written here and then moved, since Polars refuses a folder with a temporary file in it.
+PENDING = Path(STATE, "pending")
 #: Bytes in one part of a path.
 LONGEST_PART = 255
 # Parquet readers skip a leading _ or dot, take = for a partition and \ for a separator.
@@ -121,6 +123,14 @@ class Paths:
         except FileNotFoundError:
             return []
 
+    def draft_path(self) -> Path:
+        return self.out.joinpath(PENDING, TEMPORARY.replace("*", self.key + os.urandom(4).hex()))
+
+    def write(self, path: Path, data: bytes, flush: bool = True) -> None:
+        """Write one of the document's files, whole or not at all."""
+        create(drafted := self.draft_path(), data, flush)
+        move(drafted, path)
+
     def take_portable_name(self) -> None:
         """It holds for every `Paths` that is made from now on."""
         (self.base / "pages" / portable_path(self.source)).mkdir(parents=True, exist_ok=True)
@@ -128,17 +138,31 @@ class Paths:
     def note_change(self) -> None:
         """Tell the index, which does not look into every document of a large archive."""
         folder = self.folder("pages").relative_to(self.out).as_posix()
-        write_bytes(self.out / CHANGED / os.urandom(8).hex(), folder.encode(), durable=False)
+        write_bytes(self.out / CHANGED / os.urandom(8).hex(), folder.encode(), flush=False)
 
     def set_aside(self, path: Path, sha256: str, ours: tuple[str | None, ...] = ()) -> bool:
         """Copy a text file to replaced/ unless it is one of ours. True if it was an edit."""
         with suppress(FileNotFoundError):
             found = path.read_bytes()
-            if found and all(text is None or text.encode() != found for text in ours):
+            texts = [text.encode() for text in ours if text is not None]
+            if found and not any(found == text or _is_start(found, text) for text in texts):
                 name = f"{path.stem}.{hashlib.sha256(found).hexdigest()[:8]}.txt"
                 write_bytes(self.out / "replaced" / sha256 / "edited" / self.stored / name, found)
                 return True
         return False
+
+
+def is_cut(found: bytes, ours: bytes) -> bool:
+    """Whether a text file is damaged, and not edited."""
+    # A power cut leaves a run of zeros, which is longer than those of UTF-16.
+    return _is_start(found, ours) or (b"\0" * 4 in found and b"\0" not in ours)
+
+
+def _is_start(found: bytes, ours: bytes) -> bool:
+    """Whether it stops in the middle of a line. Whole lines that are gone are somebody's edit."""
+    if found == ours or not ours.startswith(found):
+        return False
+    return not found or b"\n" not in ours[len(found) - 1 : len(found) + 1]
 
 
 def lock_of(key: str) -> str:

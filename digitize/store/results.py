@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from digitize.atomic import TEMPORARY, write_bytes
+from digitize.atomic import TEMPORARY, remove, write_bytes
 from digitize.errors import UnreadableError
 from digitize.page import Page
 from digitize.page.table import words_table
@@ -17,7 +17,7 @@ from digitize.settings import FORMATS
 from digitize.store import moving, staging, tables
 from digitize.store.folder import RESULT_TREES, held, require_results
 from digitize.store.parquet import DamagedError, encode, encode_over, read_table
-from digitize.store.paths import PAGES_FILE, Paths
+from digitize.store.paths import PAGES_FILE, Paths, is_cut
 from digitize.store.paths import UNFINISHED as UNFINISHED
 from digitize.store.tables import Origin, PageRow
 
@@ -59,7 +59,7 @@ class Results(Paths):
             words = read_table(self.words_path(row.page or 0))["text"].to_pylist()
         except (FileNotFoundError, DamagedError):
             return False
-        return " ".join(words).split() == text.split() and not _is_cut(found, text.encode())
+        return " ".join(words).split() == text.split() and not is_cut(found, text.encode())
 
     def stamp(self) -> str:
         """Changes when any result file is added, replaced, cut short or removed."""
@@ -110,10 +110,10 @@ class Results(Paths):
             page = amend(page)
             row, text_path = tables.page_row(page, origin, seconds), self.text_path(number)
             edited = self.set_aside(text_path, origin.sha256 or "", (row.text,))
-            # Nothing is at stake in a power cut: the next run finds a short file, and reads again.
+            # The run flushes these as it ends. If the power fails first, the page is read again.
             words = encode(words_table(page, origin.sha256))
-            write_bytes(self.words_path(number), words, durable=False)
-            write_bytes(text_path, (row.text or "").encode(), durable=False)
+            self.write(self.words_path(number), words, flush=False)
+            self.write(text_path, (row.text or "").encode(), flush=False)
             return Written(row, edited)
         while True:
             before, amended = _identity(self.words_path(number)), amend(page)
@@ -129,7 +129,7 @@ class Results(Paths):
         """Record new rows and publish staged pages. Returns those whose edits were set aside."""
         rows = list(rows)
         if len(rows) == 1 and not self.pages_path.exists():  # Nobody else can be writing to it.
-            write_bytes(self.pages_path, encode(tables.pages_table(rows)), durable=False)
+            self.write(self.pages_path, encode(tables.pages_table(rows)), flush=False)
             return []
         with held(self.out, self.lock):
             return staging.publish(self, rows)
@@ -155,11 +155,11 @@ class Results(Paths):
             for path in self.files(tree):
                 number = int(path.stem) if path.stem.isdecimal() else None
                 if path.match(TEMPORARY):
-                    path.unlink()
+                    remove(path)
                 elif number and number not in recorded and (tree == "words" or number > count):
                     if tree == "text":
                         self.set_aside(path, sha256)
-                    path.unlink()
+                    remove(path)
 
     def _rows_of(self, numbers: set[int]) -> Iterator[PageRow]:
         stored = staging.stored_table(self)
@@ -201,15 +201,6 @@ def documents(
                 on_damage(str(error))
             except FileNotFoundError:  # A run has just moved it.
                 continue
-
-
-def _is_cut(found: bytes, ours: bytes) -> bool:
-    """Whether it stops in the middle of a line. Whole lines that are gone are somebody's edit."""
-    if b"\0" in found and b"\0" not in ours:  # What a power cut leaves, unless it is UTF-16.
-        return b"\0" * 4 in found
-    if not ours.startswith(found) or found == ours:
-        return False
-    return not found or b"\n" not in ours[len(found) - 1 : len(found) + 1]
 
 
 def _status(path: Path) -> os.stat_result | None:

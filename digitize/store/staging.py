@@ -4,7 +4,6 @@ The three are made ready in a folder under state/pending, which appears whole. P
 them into place in one burst and removes that folder last, so after a kill it is simply done again.
 """
 
-import os
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
@@ -12,25 +11,23 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from digitize.atomic import TEMPORARY, move, temporary_beside, write_bytes
+from digitize.atomic import TEMPORARY, create, move
 from digitize.page import Page
 from digitize.page.table import words_table
 from digitize.store import tables
-from digitize.store.folder import STATE, held
+from digitize.store.folder import held
 from digitize.store.parquet import DamagedError, encode, encode_over, read_table
-from digitize.store.paths import Paths, lock_of
+from digitize.store.paths import PENDING, Paths, lock_of
 from digitize.store.tables import PageRow
-
-PENDING = Path(STATE, "pending")
 
 
 def draft(paths: Paths, page: Page, row: PageRow) -> Path:
     """Write what would replace a page. This is the slow part, and needs no lock."""
-    folder = paths.out / PENDING / TEMPORARY.replace("*", f"{paths.key}{os.urandom(4).hex()}")
+    folder = paths.draft_path()
     words = encode_over(words_table(page, row.sha256), paths.words_path(row.page or 0))
-    write_bytes(folder / "words", words)
-    write_bytes(folder / "text", page.text.encode())
-    write_bytes(folder / "row", encode(tables.pages_table([row])))
+    create(folder / "words", words)
+    create(folder / "text", page.text.encode())
+    create(folder / "row", encode(tables.pages_table([row])))
     return folder
 
 
@@ -77,9 +74,11 @@ def publish_all(out: Path) -> None:
 
 def discard_drafts(out: Path) -> None:
     """Only for a run that has yet to start its workers. Others draft under the lock."""
-    for folder in (out / PENDING).glob(TEMPORARY):
-        with held(out, lock_of(folder.name.removeprefix("."))):
-            shutil.rmtree(folder, ignore_errors=True)
+    for path in (out / PENDING).glob(TEMPORARY):
+        with held(out, lock_of(path.name.removeprefix("."))):
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
 
 
 def stored_table(paths: Paths) -> pa.Table:
@@ -123,8 +122,7 @@ def _merged(stored: pa.Table, staged: list[PageRow], offered: list[PageRow]) -> 
 
 
 def _replace(paths: Paths, table: pa.Table, staged: dict[Path, PageRow]) -> None:
-    ready = temporary_beside(paths.pages_path)
-    write_bytes(ready, encode_over(table, paths.pages_path))
+    create(ready := paths.draft_path(), encode_over(table, paths.pages_path))
     for folder, row in staged.items():
         for name, target in (("words", paths.words_path), ("text", paths.text_path)):
             with suppress(FileNotFoundError):  # It was moved before a kill.

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from digitize.atomic import flush_disk
 from digitize.store import moving, staging
 from digitize.store.folder import locked
 from digitize.store.migration import migrate
@@ -17,6 +18,7 @@ def writing(out: Path) -> Iterator[None]:
         prepare(out)
         staging.discard_drafts(out)
         yield
+        flush_disk(out)
 
 
 def prepare(out: Path) -> None:
