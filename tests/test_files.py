@@ -3,27 +3,26 @@ import re
 import struct
 import zipfile
 import zlib
+from contextlib import closing
 
 import cv2
 import numpy as np
 import pikepdf
 import pillow_heif
 import pytest
+import tifffile
 from helpers import EXAMPLES, SHARED, cer, cli, needs_program, needs_shared, save_pages
+from pdfs import bilevel, encoded
 from PIL import Image, ImageOps
 
 import digitize
-from digitize.ingest.documents import load_scan
+from digitize.ingest.documents import load_scan, open_document
 
 
 @pytest.fixture(scope="module")
 def clean(notice):
     image = notice.crop((80, 80, 1160, 500))
     return image, next(digitize.read(image)).text
-
-
-def bilevel(image):
-    return image.point(lambda tone: 255 * (tone > 140), "1")
 
 
 def exif(orientation):
@@ -37,6 +36,20 @@ def as_alpha(image, tone):
         "LA",
         (Image.new("L", image.size, tone), ImageOps.invert(ImageOps.autocontrast(image, (0, 50)))),
     )
+
+
+def deep(image):
+    return np.asarray(image).astype(np.uint16) * 257
+
+
+def avif_of_the_general_brand(image, path):
+    path.write_bytes(encoded(image, "AVIF", speed=10).replace(b"ftypavif", b"ftypmif1"))
+
+
+def with_thumbnail(image, path):
+    with tifffile.TiffWriter(path) as tiff:
+        tiff.write(np.asarray(image.reduce(8)), extratags=[(255, "H", 1, 2)])
+        tiff.write(np.asarray(image))
 
 
 SAVED_AS = {
@@ -68,6 +81,18 @@ SAVED_AS = {
     "48 bits, narrow.tif": lambda image, path: cv2.imwrite(
         str(path), np.asarray(image.convert("RGB")).astype(np.uint16)
     ),
+    "48 bits, planar.tif": lambda image, path: tifffile.imwrite(
+        path, np.stack([deep(image)] * 3), photometric="rgb", planarconfig="separate"
+    ),
+    "white is zero.tif": lambda image, path: tifffile.imwrite(
+        path, ~deep(image), photometric="miniswhite"
+    ),
+    "mif1.avif": avif_of_the_general_brand,
+    "old thumbnail.tif": with_thumbnail,
+    "no end mark.jpg": lambda image, path: path.write_bytes(encoded(image, "JPEG")[:-2]),
+    "padded.jpg": lambda image, path: path.write_bytes(
+        encoded(image, "JPEG")[:-2] + bytes(2000) + b"\xff\xd9"
+    ),
     "exif.jpg": lambda image, path: image.rotate(90, expand=True).save(path, exif=exif(6)),
     "exif.tif": lambda image, path: image.rotate(270, expand=True).save(path, exif=exif(8)),
     "mirrored.png": lambda image, path: ImageOps.mirror(image).save(path, exif=exif(2)),
@@ -87,6 +112,32 @@ def test_each_format_reads_like_the_clean_page(name, clean, tmp_path):
     (page,) = digitize.read(tmp_path / name)
     assert (page.error, page.rotation, page.width, page.height) == (None, 0, *image.size)
     assert cer(text, page.text) < 1.5
+    assert np.median(page.scan()) > 128, "it is not a negative"
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize("ending", ["jpg", "tif", "png"])
+def test_every_orientation_is_shown_as_pillow_shows_it(orientation, ending, tmp_path):
+    image = Image.fromarray(np.arange(6, dtype=np.uint8).reshape(2, 3) * 50).resize((48, 32), 0)
+    image.save(path := tmp_path / f"a.{ending}", exif=exif(orientation))
+    image.getexif()[0x0112] = orientation
+    shown = np.asarray(ImageOps.exif_transpose(image)).astype(int)
+    assert np.abs(load_scan(path).pixels - shown).max() < 5
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "RGB", "text"])
+def test_each_image_of_a_netpbm_file_is_a_page(mode, tmp_path):
+    widths = (9, 20, 33)
+    images = [
+        b"P1\n# P4 is not meant\n%d 1\n%s\n" % (width, b"0" * width)
+        if mode == "text"
+        else encoded(Image.new(mode, (width, 5), "white"), "PPM")
+        for width in widths
+    ]
+    (path := tmp_path / "a.pbm").write_bytes(b"".join(images) + b"\n")
+    assert tuple(page.width for page in digitize.read(path)) == widths
+    path.write_bytes(b"".join(images)[:-4])
+    assert [page.status for page in digitize.read(path)] == ["blank", "blank", "failed"]
 
 
 def test_unequal_resolutions(clean, tmp_path):
@@ -225,7 +276,9 @@ def test_every_odd_file_gives_its_page_count():
     )
     assert len(listed) == 43
     for name, count in listed:
-        errors = [page.error for page in digitize.read(folder / name)]
-        assert errors == (
-            [None] * int(count) if count.isdigit() else ["the PDF needs a password"]
-        ), name
+        if not count.isdigit():
+            assert next(digitize.read(folder / name)).error == "the PDF needs a password"
+            continue
+        with closing(open_document(folder / name)) as document:
+            assert len(document) == int(count), name
+            assert all(document.scan(index).pixels.size for index in range(len(document)))

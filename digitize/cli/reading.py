@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from digitize.batch.process import do_without_pandas, use_one_thread
+from digitize.batch.process import tune_memory, use_one_thread
 from digitize.cli import options
 from digitize.cli.terminal import complain, page_name, plain
 from digitize.errors import DigitizeError, UnreadableError, exit_status
@@ -31,7 +31,7 @@ CLASSIFIED_AT_ONCE = 256
 def read(files: tuple[Path, ...], overlay: Path | None, **settings: Any) -> int:
     """Print the text of each page, with a form feed between pages."""
     use_one_thread()
-    do_without_pandas()
+    tune_memory()
     from digitize.api.read import read as read_file
 
     failed, count = False, 0
@@ -64,7 +64,6 @@ def read(files: tuple[Path, ...], overlay: Path | None, **settings: Any) -> int:
 def classify(paths: tuple[Path, ...], recognizer: str, only: str) -> int:
     """Name the one character in each image: path, text, confidence and angle."""
     use_one_thread()
-    do_without_pandas()
     from digitize.api.engines import engine_for
     from digitize.classifiers.identify import identify
     from digitize.ingest.documents import load_scan

@@ -1,104 +1,118 @@
-"""Searchable PDF: the original's images, untouched, under invisible text."""
+"""Searchable PDF: the original, changed as little as can be, with our text invisible on it."""
 
 import io
+import shutil
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pikepdf
 import pypdfium2 as pdfium
-from pikepdf import Dictionary, Name
 
+from digitize import script
 from digitize.atomic import replacing
 from digitize.errors import UnreadableError
+from digitize.export import pdf_claims
 from digitize.export.imagepdf import wrap_image
+from digitize.export.pdf_muting import Muter, fonts_of
 from digitize.export.textlayer import TextLayer
+from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.formats import identify
-from digitize.ingest.pdfs import shown_objects
-from digitize.page import Page
+from digitize.ingest.pdf_drawing import is_invisible
+from digitize.ingest.pdfs import open_viewer
+from digitize.page import Line, Page
 
-#: A page's text shows if, at this many pixels long, it changes a tone by this much.
-COMPARED_AT, SEEN_CHANGE = 700, 24
-_SHOWS_TEXT = {"Tj", "TJ", "'", '"'}
+#: Text that is right may copy out with this share of its words split, as at a raised mark.
+MOST_SPLIT = 0.03
+_FAILURE = "the PDF could not be rebuilt"
+#: What PDFium gives for a hyphen that ends a line.
+_LINE_END_HYPHENS = str.maketrans(dict.fromkeys("\x02\ufffe", "- "))
 
 
 def write_searchable(original: Path, pages: Iterable[Page], target: Path) -> None:
-    is_pdf = identify(original)[0] == "PDF"
+    """A page that is not among `pages`, as one that failed, stays as it was."""
+    with ExitStack() as stack:
+        with blaming_the_file(_FAILURE):
+            pdf, viewer = _open(original, stack)
+            changed = _add_text(pdf, viewer, pages)
+        with replacing(target) as temporary:
+            if viewer is not None and not changed:  # So its signature and claims still hold.
+                shutil.copyfile(original, temporary)
+                return
+            try:
+                with temporary.open("wb") as output:
+                    # True keeps the passwords and restrictions, without our knowing the owner's.
+                    pdf.save(output, encryption=pdf.is_encrypted, fix_metadata_version=False)
+            except pikepdf.PdfError as error:
+                raise UnreadableError(f"{_FAILURE}: {error}") from error
+
+
+def _open(original: Path, stack: ExitStack) -> tuple[pikepdf.Pdf, pdfium.PdfDocument | None]:
+    """The document to change, and, if it was a PDF already, what a viewer makes of it."""
+    if identify(original)[0] != "PDF":
+        return stack.enter_context(pikepdf.open(wrap_image(original))), None
+    viewer = stack.enter_context(closing(open_viewer(original)))
     try:
-        with ExitStack() as stack:
-            file = stack.enter_context(original.open("rb")) if is_pdf else wrap_image(original)
-            pdf = stack.enter_context(pikepdf.open(file))
-            if is_pdf:
-                viewer = pdfium.PdfDocument(stack.enter_context(original.open("rb")))
-                stack.callback(viewer.close)
-            layer, sheets = TextLayer(pdf), list(pdf.pages)
-            for page in pages:
-                index = (page.number or 1) - 1
-                if is_pdf:
-                    with closing(viewer[index]) as seen:
-                        _remove_text(pdf, sheets[index], seen, page)
-                layer.add(sheets[index], page)
-            layer.finish()
-            for key in ("/StructTreeRoot", "/MarkInfo"):  # They describe the text that has gone.
-                if key in pdf.Root:
-                    del pdf.Root[key]
-            with replacing(target) as temporary, temporary.open("wb") as output:
-                pdf.save(output, stream_decode_level=pikepdf.StreamDecodeLevel.none)
-    except (pikepdf.PdfError, pdfium.PdfiumError, IndexError) as error:
-        raise UnreadableError(f"the PDF could not be rebuilt: {error}") from error
+        pdf = stack.enter_context(pikepdf.open(stack.enter_context(original.open("rb"))))
+    except pikepdf.PdfError:  # PDFium repairs more than qpdf does.
+        viewer.save(repaired := io.BytesIO())
+        pdf = stack.enter_context(pikepdf.open(repaired))
+    if len(pdf.pages) != len(viewer):
+        raise UnreadableError(f"{_FAILURE}: its list of pages is damaged")
+    return pdf, viewer
 
 
-def _remove_text(pdf: pikepdf.Pdf, sheet: pikepdf.Page, seen: pdfium.PdfPage, page: Page) -> None:
-    """Drop the page's own text. Where that would change its look, it becomes a picture."""
-    if not any(True for _ in seen.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT])):
-        return
-    sheet.obj.Contents = pdf.make_stream(_without_text(sheet.obj, set()))
-    drawn = any(item.type == pdfium.raw.FPDF_PAGEOBJ_TEXT for item in shown_objects(seen))
-    if drawn and _looks_different(sheet, seen):
-        _rasterize(pdf, sheet, seen, page)
+def _add_text(pdf: pikepdf.Pdf, viewer: pdfium.PdfDocument | None, pages: Iterable[Page]) -> bool:
+    """Whether anything had to change."""
+    layer, muter, sheets = TextLayer(pdf), Muter(pdf), list(pdf.pages)
+    added = muted = kept = False
+    for page in pages:
+        index = (page.number or 1) - 1
+        sheet, lines = sheets[index], page.lines
+        if viewer is not None and next(fonts_of(sheet.obj), None) is not None:
+            with closing(viewer[index]) as seen:
+                own = _own_text(seen)
+                if own and (rest := _beyond(own, lines)) is not None:
+                    lines, kept = rest, True
+                elif own:
+                    texts = seen.get_objects([pdfium.raw.FPDF_PAGEOBJ_TEXT])
+                    muter.mute(sheet.obj, remove=all(map(is_invisible, texts)))
+                    muted = True
+        if lines:
+            layer.add(sheet, replace(page, lines=lines))
+            added = True
+    if added:
+        layer.finish()
+    if muted:
+        muter.finish()
+    if muted or (added and not kept):
+        pdf_claims.withdraw_tags(pdf)
+    if added or muted:
+        pdf_claims.withdraw_conformance(pdf)
+        pdf_claims.withdraw_signatures(pdf)
+    return added or muted
 
 
-def _without_text(holder: pikepdf.Object, done: set[tuple[int, int]]) -> bytes:
-    for form in holder.get("/Resources", Dictionary()).get("/XObject", Dictionary()).values():
-        if form.get("/Subtype") == Name.Form and form.objgen not in done:
-            done.add(form.objgen)
-            form.write(_without_text(form, done))
-    steps = pikepdf.parse_content_stream(holder)
-    return pikepdf.unparse_content_stream([s for s in steps if str(s.operator) not in _SHOWS_TEXT])
+def _own_text(page: pdfium.PdfPage) -> list[str]:
+    with closing(page.get_textpage()) as text:
+        words: list[str] = text.get_text_range().translate(_LINE_END_HYPHENS).split()
+    return words
 
 
-def _looks_different(sheet: pikepdf.Page, seen: pdfium.PdfPage) -> bool:
-    """Some scanners hide their text under the image instead of making it invisible."""
-    file = io.BytesIO()
-    with pikepdf.new() as alone:
-        alone.pages.append(sheet)
-        alone.save(file, stream_decode_level=pikepdf.StreamDecodeLevel.none)
-    scale = COMPARED_AT / max(seen.get_size())
-    with closing(pdfium.PdfDocument(file)) as stripped:
-        before, after = (
-            p.render(scale, grayscale=True).to_numpy().astype(int) for p in (seen, stripped[0])
-        )
-    return before.shape != after.shape or bool(np.abs(before - after).max() > SEEN_CHANGE)
+def _beyond(own: list[str], lines: tuple[Line, ...]) -> tuple[Line, ...] | None:
+    """If the page's own text copies out as whole lines of ours and no more, the other lines."""
+    taken = [word.text for line in lines if _is_own(line) for word in line.words]
+    if _letters(own) != _letters(taken) or abs(len(own) - len(taken)) > MOST_SPLIT * len(taken):
+        return None
+    return tuple(line for line in lines if not _is_own(line))
 
 
-def _rasterize(pdf: pikepdf.Pdf, sheet: pikepdf.Page, seen: pdfium.PdfPage, page: Page) -> None:
-    width, height = seen.get_size()
-    picture, jpeg = seen.render((page.width or 1) / width).to_pil().convert("RGB"), io.BytesIO()
-    picture.save(jpeg, "JPEG", quality=85)
-    image = pdf.make_stream(
-        jpeg.getvalue(),
-        Type=Name.XObject,
-        Subtype=Name.Image,
-        Width=picture.width,
-        Height=picture.height,
-        ColorSpace=Name.DeviceRGB,
-        BitsPerComponent=8,
-        Filter=Name.DCTDecode,
-    )
-    for key in ("/CropBox", "/TrimBox", "/BleedBox", "/ArtBox", "/Annots", "/Group"):
-        if key in sheet.obj:
-            del sheet.obj[key]
-    sheet.obj.MediaBox, sheet.obj.Rotate = [0, 0, width, height], 0
-    sheet.obj.Resources = Dictionary(XObject=Dictionary(Scan=image))
-    sheet.obj.Contents = pdf.make_stream(f"{width:f} 0 0 {height:f} 0 0 cm /Scan Do".encode())
+def _is_own(line: Line) -> bool:
+    return all(word.origin == "pdf" for word in line.words)
+
+
+def _letters(words: list[str]) -> Counter[str]:
+    return Counter(unicodedata.normalize("NFKD", script.respell("".join(words))))

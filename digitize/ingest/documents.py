@@ -7,15 +7,21 @@ from typing import Protocol
 from PIL import Image
 
 from digitize.errors import UnreadableError
+from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.formats import identify
 from digitize.ingest.images import ImageDocument
 from digitize.ingest.scan import Scan
+from digitize.ingest.text import TextLayer
 
 
 class Document(Protocol):
     def __len__(self) -> int: ...
 
     def scan(self, index: int) -> Scan: ...
+
+    def text(self, index: int, scan: Scan) -> TextLayer | None:
+        """What the file itself says of the page that gave this scan, if anything."""
+        ...
 
     def picture(self, index: int, longest: int) -> Image.Image:
         """The page in colour, for people to look at, at about this size or larger."""
@@ -25,7 +31,7 @@ class Document(Protocol):
 
 
 def open_document(path: Path, pdf_renderer: str = "pdfium") -> Document:
-    try:
+    with blaming_the_file("the file could not be opened"):
         kind, readable = identify(path)
         if kind is None:
             empty = not path.stat().st_size
@@ -41,9 +47,6 @@ def open_document(path: Path, pdf_renderer: str = "pdfium") -> Document:
         from digitize.ingest.pdfs import PdfDocument
 
         return PdfDocument(path, pdf_renderer)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise UnreadableError(f"the file could not be opened: {cause}") from error
 
 
 def load_scan(path: Path, index: int = 0, pdf_renderer: str = "pdfium") -> Scan:

@@ -12,8 +12,9 @@ _READABLE = {
     "BMP": rb"BM....\0\0\0\0",
     "GIF": rb"GIF8[79]a",
     "PPM": rb"P[1-6]\s+(#|\d)",
+    # The two share the general brands, and are then told apart by the compatible ones.
+    "AVIF": rb"....ftyp(avi[fs]|m[is]f1....(\w{4})*?avi[fs])",
     "HEIF": rb"....ftyp(hei[cxms]|hev[cx]|m[is]f1)",
-    "AVIF": rb"....ftypavif",
     "PDF": rb".{0,1000}?%PDF-\d",
 }
 # Archives come first, since one may hold a PDF uncompressed.
@@ -31,6 +32,12 @@ _UNREADABLE_ENDINGS = {
     "XPS": "xps oxps",
     "an image format": "jxl jb2 psd pcx tga svg dng cr2 nef arw",
 }
+_SIGNATURES = {
+    name: re.compile(head, re.DOTALL) for name, head in (_UNREADABLE | _READABLE).items()
+}
+_UNREADABLE_BY_ENDING = {
+    ending: name for name, endings in _UNREADABLE_ENDINGS.items() for ending in endings.split()
+}
 
 
 def identify(path: Path) -> tuple[str | None, bool]:
@@ -38,8 +45,8 @@ def identify(path: Path) -> tuple[str | None, bool]:
     with path.open("rb") as file:
         head = file.read(1024)
     by_name = _unreadable_by_name(path)
-    for name, pattern in (_UNREADABLE | _READABLE).items():
-        if re.match(pattern, head, re.DOTALL):
+    for name, pattern in _SIGNATURES.items():
+        if pattern.match(head):
             if name in _UNREADABLE or (name == "PDF" and by_name and not head.startswith(b"%PDF")):
                 return by_name or name, False
             return name, True
@@ -61,7 +68,4 @@ def _ending(path: Path) -> str:
 
 
 def _unreadable_by_name(path: Path) -> str | None:
-    ending = _ending(path)
-    return next(
-        (name for name, ends in _UNREADABLE_ENDINGS.items() if ending in ends.split()), None
-    )
+    return _UNREADABLE_BY_ENDING.get(_ending(path))

@@ -1,185 +1,204 @@
 """Image files, a page at a time."""
 
-import operator
-import warnings
-from collections.abc import Iterator
+import io
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
+from PIL import Image, ImageOps, TiffImagePlugin, UnidentifiedImageError
 
 from digitize.arrays import Array
 from digitize.errors import UnreadableError
+from digitize.ingest import borrowed, damage, netpbm, tiffs
+from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.scan import MAX_PIXELS, MAX_SIDE, Scan, check_size, is_square
-
-# Pillow's own guard would refuse a broadsheet; check_size stands in for it.
-if Image.MAX_IMAGE_PIXELS is not None:
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+from digitize.ingest.tones import SIDEWAYS, grey_of, orientation_of, stretch, upright
 
 #: Pixels further than this from square are taken as a false resolution.
 MOST_STRETCH = 4.2
-NEARLY_WHITE = 200
-_TOO_LARGE = f"the page is past the limit of {MAX_PIXELS // 10**6} megapixels"
-_ORIENTATION, _SUBFILE_TYPE = ExifTags.Base.Orientation, ExifTags.Base.NewSubfileType
-#: The orientations that exchange a picture's width and height.
-_SIDEWAYS = (5, 6, 7, 8)
-_EVERY_BYTE = bytes(range(256))
+#: Dots an inch, across and down.
+Resolution = tuple[float, float]
+#: A frame's number, or the bytes of the file that hold it. None is one lost to damage.
+_Place = int | slice | None
 
 
 class ImageDocument:
     def __init__(self, path: Path, kind: str) -> None:
-        if kind == "HEIF":
-            import pillow_heif
-
-            pillow_heif.register_heif_opener(thumbnails=False, decode_threads=1)
-        self._path, self._file = path, path.open("rb")
+        self._path, self._kind, self._file = path, kind, path.open("rb")
+        self._image: Image.Image | None = None
         try:
-            with warnings.catch_warnings(action="ignore"):
-                # Given a path, Pillow maps the file, which garbles a turned, uncompressed TIFF.
-                self._image = Image.open(self._file, formats=[kind])
-                self._frames = self._list_frames()
-        except Image.DecompressionBombError as error:
-            raise UnreadableError(_TOO_LARGE) from error
-        except UnidentifiedImageError as error:
-            raise UnreadableError(f"the {kind} file is damaged or cut short") from error
+            self._places = self._list_pages()
+        except BaseException:
+            self.close()
+            raise
 
     def __len__(self) -> int:
-        return len(self._frames)
+        return len(self._places)
 
     def close(self) -> None:
-        self._image.close()
+        self._image = None
         self._file.close()
 
     def scan(self, index: int) -> Scan:
         with self._frame(index) as image:
-            image.draft("L", None)  # A JPEG then decodes no colour.
-            return scan_of(image, self._deep_colour(index))
+            resolution = resolution_of(image)
+            return _squared(self._grey(image), resolution)
+
+    def text(self, index: int, scan: Scan) -> None:
+        return None
 
     def picture(self, index: int, longest: int = MAX_SIDE) -> Image.Image:
         with self._frame(index) as image:
-            if not self._is_plain_frame():
-                return Image.fromarray(self.scan(index).pixels)
+            if not _is_plain(image):
+                return Image.fromarray(self._grey(image))
             width, height = (side * longest // max(image.size) + 1 for side in image.size)
             image.draft(None, (width, height))
-            upright = ImageOps.exif_transpose(image)
-            return upright if upright.mode in ("1", "L") else upright.convert("RGB")
+            shown = ImageOps.exif_transpose(image)
+            return shown if shown.mode in ("1", "L") else shown.convert("RGB")
+
+    def extent(self, index: int) -> tuple[int, int, Resolution | None]:
+        """The page's width, height and resolution, as a viewer shows it."""
+        with self._frame(index) as image:
+            turned = image.format != "TIFF" and orientation_of(image) in SIDEWAYS
+            width, height = image.size[::-1] if turned else image.size
+            return width, height, resolution_of(image)
 
     def is_plain(self) -> bool:
         """Whether every frame is a page, and looks as it should in any viewer."""
+        if self._places != list(range(len(self))) or self._kind == "HEIF":
+            return False
         try:
-            for index, frame in enumerate(self._frames):
+            for index in range(len(self)):
                 with self._frame(index) as image:
-                    turned = image.format != "JPEG" and image.getexif().get(_ORIENTATION, 1) != 1
-                    if frame != index or turned or not self._is_plain_frame():
+                    turned = self._kind != "JPEG" and orientation_of(image) != 1
+                    if turned or not _is_plain(image):
                         return False
         except UnreadableError:
             return False
         return True
 
-    def _is_plain_frame(self) -> bool:
-        return (
-            self._image.mode in ("1", "L", "P", "RGB", "CMYK")
-            and not self._image.has_transparency_data
-        )
+    def _list_pages(self) -> Sequence[_Place]:
+        if self._kind == "TIFF":
+            return tiffs.list_pages(self._file)
+        if self._kind == "PPM":
+            return netpbm.list_images(self._file)
+        image = self._seek(0)
+        # A JPEG's other frames are a camera's previews.
+        count = 1 if self._kind == "JPEG" else getattr(image, "n_frames", 1)
+        return list(range(count))
 
     @contextmanager
     def _frame(self, index: int) -> Iterator[Image.Image]:
+        place, reusable = self._places[index], False
+        if place is None:
+            raise UnreadableError(
+                "the file is damaged or cut short here: this page and any after it are lost"
+            )
         try:
-            with warnings.catch_warnings(action="ignore"):
-                self._image.seek(self._frames[index])
-                check_size(*self._image.size)
-                self._check_whole()
-                yield self._image
+            with blaming_the_file("the image is damaged or cut short"):
+                image = self._seek(place)
+                check_size(*image.size)
+                with borrowed.decoding(*image.size):
+                    # A TIFF's frame that has been loaded no longer knows that it was turned.
+                    forgets = self._kind == "TIFF" and orientation_of(image) != 1
+                    if isinstance(image, TiffImagePlugin.TiffImageFile):
+                        tiffs.check_strips(image, self._file)
+                    yield image
+                # Opening a long file again would walk through all the frames before this one.
+                reusable = len(self) > 1 and not forgets
+        finally:
+            if not reusable:
+                self._image = None
+
+    def _seek(self, place: int | slice) -> Image.Image:
+        try:
+            with borrowed.quietly:
+                try:
+                    return self._image_at(place)
+                except Image.DecompressionBombError:
+                    self._image = None
+                    with borrowed.unguarded:
+                        return self._image_at(place)
         except Image.DecompressionBombError as error:
-            raise UnreadableError(_TOO_LARGE) from error
-        except (OSError, ValueError, TypeError, SyntaxError, EOFError, KeyError) as error:
-            raise UnreadableError(f"the image is damaged or cut short: {error}") from error
+            limit = f"{MAX_PIXELS // 10**6} megapixels"
+            raise UnreadableError(f"the page is past the limit of {limit}") from error
+        except (UnidentifiedImageError, SyntaxError) as error:
+            raise UnreadableError(f"the {self._kind} file is damaged or cut short") from error
 
-    def _list_frames(self) -> list[int]:
-        image = self._image
-        if image.format == "MPO":  # A camera's JPEG, whose other frames are previews.
-            return [0]
-        if not isinstance(image, TiffImagePlugin.TiffImageFile):
-            return list(range(getattr(image, "n_frames", 1)))
-        frames: list[int] = []
-        for frame in range(2**16):
-            try:
-                image.seek(frame)
-            except EOFError:
-                break
-            except (OSError, ValueError, TypeError, SyntaxError, KeyError):
-                return [*frames, frame]  # The damaged page fails when it is read; the rest stand.
-            if not image.tag_v2.get(_SUBFILE_TYPE, 0) & 1:  # Not a thumbnail.
-                frames.append(frame)
-        return frames or [0]
+    def _image_at(self, place: int | slice) -> Image.Image:
+        if isinstance(place, slice):
+            return Image.open(io.BytesIO(self._bytes(place)), formats=[self._kind])
+        if self._image is None:
+            self._image = self._open()
+        self._image.seek(place)
+        return self._image
 
-    def _check_whole(self) -> None:
-        """libtiff fills in what is missing from a fax, so look for the end of the data."""
-        if isinstance(self._image, TiffImagePlugin.TiffImageFile):
-            tags = self._image.tag_v2
-            names = ExifTags.Base
-            starts = tags.get(names.StripOffsets) or tags.get(names.TileOffsets, ())
-            sizes = tags.get(names.StripByteCounts) or tags.get(names.TileByteCounts, ())
-            if max(map(operator.add, starts, sizes), default=0) > self._path.stat().st_size:
-                raise EOFError("the file ends before the page does")
+    def _open(self) -> Image.Image:
+        self._file.seek(0)
+        if self._kind == "HEIF":  # Not registered, which would change the caller's Pillow.
+            from pillow_heif import HeifImageFile
 
-    def _deep_colour(self, index: int) -> Array | None:
-        """16-bit colour as grey. Pillow keeps only the high bytes, which may all be zero."""
-        tiles = self._image.tile
-        if self._image.mode != "RGB" or not tiles or ";16" not in str(tiles[0].args):
-            return None
-        frame = self._frames[index]
-        data = np.fromfile(self._path, np.uint8)
-        _, pages = cv2.imdecodemulti(data, cv2.IMREAD_ANYDEPTH, range=(frame, frame + 1))
-        return pages[0] if pages else None
+            return HeifImageFile(self._file)
+        # Given a path, Pillow maps the file, which garbles a turned, uncompressed TIFF.
+        return Image.open(self._file, formats=[self._kind])
+
+    def _bytes(self, part: slice = slice(0, None)) -> bytes:
+        self._file.seek(part.start)
+        return self._file.read(-1 if part.stop is None else part.stop - part.start)
+
+    def _grey(self, image: Image.Image) -> Array:
+        if self._kind == "JPEG":
+            grey = damage.decode_jpeg(self._bytes())
+            if grey is not None and image.mode != "CMYK":
+                return upright(grey, orientation_of(image))
+        elif self._kind == "JPEG2000":
+            damage.check_jpeg2000(self._bytes())
+        elif (deep := self._deep_grey(image)) is not None:
+            return stretch(deep)
+        return grey_of(image)
+
+    def _deep_grey(self, image: Image.Image) -> Array | None:
+        """Of 16-bit colour Pillow keeps only the high bytes, which may all be zero."""
+        if isinstance(image, TiffImagePlugin.TiffImageFile):
+            return tiffs.deep_grey(image, self._path)
+        if self._kind == "PNG" and image.mode == "RGB" and self._bytes(slice(24, 25)) == b"\x10":
+            return cv2.imdecode(np.frombuffer(self._bytes(), np.uint8), cv2.IMREAD_ANYDEPTH)
+        return None
 
 
-def scan_of(image: Image.Image, deep: Array | None = None) -> Scan:
-    """A Pillow image as a viewer shows it. `deep` is its grey, where Pillow cannot give that."""
+def scan_of(image: Image.Image) -> Scan:
+    """A Pillow image as a viewer shows it."""
+    check_size(*image.size)
+    with borrowed.decoding(*image.size):
+        resolution = resolution_of(image)
+        return _squared(grey_of(image), resolution)
+
+
+def resolution_of(image: Image.Image) -> Resolution | None:
+    """As the page is shown, if the file states one that can be believed. Ask before it loads."""
     across, down = (float(value) for value in image.info.get("dpi", (0, 0)))
-    if image.getexif().get(_ORIENTATION) in _SIDEWAYS:
-        across, down = down, across
-    image.load()  # A TIFF turns itself here, and forgets its orientation.
-    if deep is not None:
-        grey = _stretch(deep)
-    else:
-        turned = image.getexif().get(_ORIENTATION, 1) != 1
-        grey = _grey(ImageOps.exif_transpose(image) if turned else image)
-    height, width = grey.shape
     if not (across > 1 and down > 1 and 1 / MOST_STRETCH < across / down < MOST_STRETCH):
+        return None
+    turned = across != down and orientation_of(image) in SIDEWAYS
+    return (down, across) if turned else (across, down)
+
+
+def _squared(grey: Array, resolution: Resolution | None) -> Scan:
+    height, width = grey.shape
+    if resolution is None:
         return Scan(grey, width, height)
-    dpi = max(across, down)
-    size = round(width * dpi / across), round(height * dpi / down)
+    (across, down), dpi = resolution, max(resolution)
     if not is_square(across, down):
+        size = round(width * dpi / across), round(height * dpi / down)
         check_size(*size)
         grey = cv2.resize(grey, size)
     return Scan(grey, width, height, dpi)
 
 
-def _grey(image: Image.Image) -> Array:
-    if image.mode.startswith(("I", "F")):
-        return _stretch(np.asarray(image))
-    if image.mode == "LAB":
-        return np.asarray(image.getchannel("L"))
-    if image.mode == "P" and not image.has_transparency_data:  # Pillow converts each pixel.
-        tones = Image.frombytes("P", (256, 1), _EVERY_BYTE)
-        tones.putpalette(image.getpalette() or ())
-        table, indices = tones.convert("L").tobytes(), np.asarray(image)
-        return indices if table == _EVERY_BYTE else cv2.LUT(indices, np.frombuffer(table, np.uint8))
-    if not image.has_transparency_data:
-        return np.asarray(image if image.mode == "L" else image.convert("L"))
-    grey, alpha = cv2.split(np.asarray(image.convert("RGBA").convert("LA")))
-    on_white = 255 - cv2.multiply(255 - grey, alpha, scale=1 / 255)
-    # White print on a clear ground would vanish on white paper, so its shape is the ink.
-    vanishes = on_white.min() > NEARLY_WHITE and np.mean(alpha) < 255 / 2
-    return np.asarray(255 - alpha if vanishes else on_white)
-
-
-def _stretch(deep: Array) -> Array:
-    """More than 8 bits, of which a scanner may use any part."""
-    if deep.min() == deep.max():
-        return np.full(deep.shape, 255, np.uint8)
-    values = deep if deep.dtype == np.uint16 else deep.astype(np.float32)
-    return cv2.normalize(values, np.empty(0), 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
+def _is_plain(image: Image.Image) -> bool:
+    deep = isinstance(image, TiffImagePlugin.TiffImageFile) and tiffs.is_deep(image)
+    return image.mode in ("1", "L", "P", "RGB", "CMYK") and not (
+        image.has_transparency_data or deep
+    )

@@ -1,9 +1,8 @@
-"""PDF pages, always from their pixels: Devanagari text layers are so often junk."""
+"""PDF pages: their pixels, and whatever text the file holds for them."""
 
-import ctypes
 import io
-import math
-from contextlib import closing
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -14,159 +13,197 @@ from pypdfium2 import raw
 
 from digitize.arrays import Array
 from digitize.errors import UnreadableError
-from digitize.ingest.scan import Scan, check_size, is_square
+from digitize.ingest import damage, pdf_drawing
+from digitize.ingest.borrowed import quietly
+from digitize.ingest.failures import blaming_the_file
+from digitize.ingest.pdf_fields import Undrawn, undrawn_text
+from digitize.ingest.pdf_objects import number
+from digitize.ingest.pdf_structure import Parts, parts_of, refuse_wrappers
+from digitize.ingest.scan import Scan, check_size
+from digitize.ingest.text import Field, TextLayer
+from digitize.page import Box
 
-DRAWN_DPI, A4_PIXELS = 300, 3508
-#: A page that is not a plain scan is drawn with its longer side within these many pixels,
-#: whatever size it claims to be.
-SHORTEST, LONGEST = 1500, 12_000
-#: An image over this share of the page is the page's scan.
-SCAN_SHARE = 0.4
-#: A scan in layers of JPEG 2000 decodes four times as fast at just under half its size. It is
-#: drawn so if that leaves this share of the usual resolution, and this many pixels of length.
-HALF, FINE_ENOUGH, LONG_ENOUGH = 0.4995, 0.9, 2400
+_DAMAGED = "the page is damaged"
+#: An image within this share of the page's length from each of its edges hides all under it.
+NEAR_EDGE = 0.01
 
 
-#: A JPEG whose end is within this many bytes of its stream's is whole, and is not decoded twice.
-LONGEST_PADDING, _JPEG_END = 256, b"\xff\xd9"
+@dataclass(frozen=True)
+class _Scanned:
+    """The last page scanned. It stays open only if it has text to give."""
+
+    index: int
+    page: pdfium.PdfPage | None
+    has_words: bool
+    fields: list[Undrawn]
 
 
 class PdfDocument:
     def __init__(self, path: Path, renderer: str) -> None:
         self._path, self._renderer = path, renderer
-        try:
-            self._pdf = pdfium.PdfDocument(path.open("rb"), autoclose=True)
-        except pdfium.PdfiumError as error:
-            if error.err_code == raw.FPDF_ERR_PASSWORD:
-                raise UnreadableError("the PDF needs a password") from error
-            raise UnreadableError(f"the PDF is damaged or cut short: {error}") from error
-        self._units: list[float] | None = None
+        self._last: _Scanned | None = None
+        with ExitStack() as opened:
+            self._viewer = opened.enter_context(closing(open_viewer(path)))
+            self._viewer.init_forms()
+            self._structure, self._repaired = self._open_structure(opened)
+            self._opened = opened.pop_all()
 
     def __len__(self) -> int:
-        return len(self._pdf)
+        return len(self._viewer)
 
     def close(self) -> None:
-        self._pdf.close()
+        self._opened.close()
 
     def scan(self, index: int) -> Scan:
-        try:
-            with closing(self._pdf[index]) as page:
-                shown = shown_objects(page)
-                unit = self._unit(index)
-                scale, exact = _scale(page, shown, unit)
-                width, height = (max(1, round(side * scale)) for side in page.get_size())
-                check_size(width, height)
-                if self._renderer == "poppler":
-                    grey = self._poppler(index, max(width, height))
-                else:
-                    grey = _draw(page, width, height, exact)
-                blank = grey[::8, ::8].min() == 255
-                for image in shown:
-                    if isinstance(image, pdfium.PdfImage):
-                        _check_image(image, blank)
-        except pdfium.PdfiumError as error:
-            raise UnreadableError(f"the page is damaged: {error}") from error
+        self._forget()
+        with blaming_the_file(_DAMAGED), ExitStack() as stack:
+            page = self._viewer[index]
+            closer = stack.enter_context(ExitStack())
+            closer.callback(page.close)
+            if min(page.get_size()) <= 0:
+                raise UnreadableError("the page shows nothing: its CropBox lies outside it")
+            pdf, sheet = self._sheet(index, stack)
+            parts, shown = parts_of(sheet), pdf_drawing.shown_objects(page)
+            self._check_complete(parts, sheet, shown)
+            fields, unit = undrawn_text(pdf, sheet), _unit(sheet)
+            scale, exact = pdf_drawing.choose_scale(page, shown, parts, unit)
+            width, height = (max(1, round(side * scale)) for side in page.get_size())
+            check_size(width, height)
+            if self._renderer == "poppler":
+                parts.check()
+                grey = pdf_drawing.draw_with_poppler(self._path, index, max(width, height))
+            else:
+                _hide(page, fields)
+                grey = _pixels(page, shown, parts, (width, height), exact)
+            has_words = _has_words(page, shown, parts)
+            self._last = _Scanned(index, page if has_words or fields else None, has_words, fields)
+            if self._last.page is not None:
+                closer.pop_all()
         return Scan(grey, grey.shape[1], grey.shape[0], scale * 72 / unit)
 
+    def text(self, index: int, scan: Scan) -> TextLayer | None:
+        if self._last is None or self._last.index != index:
+            self.scan(index)
+        if self._last is None or (page := self._last.page) is None:
+            return None
+        from digitize.ingest.pdf_text import PdfText
+
+        matrix, fields = pdf_drawing.to_pixels(page, scan.width, scan.height), []
+        for field in self._last.fields:
+            edges = np.clip(matrix.on_rect(*field.rectangle), 0, (scan.width, scan.height) * 2)
+            box = Box(*edges.round().astype(int).tolist())
+            if box.left < box.right and box.top < box.bottom:
+                fields.append(Field(field.text, box, drawn=self._renderer == "poppler"))
+        if not self._last.has_words:
+            return TextLayer((), fields, list)
+        text = PdfText(page, scan.width, scan.height)
+        return TextLayer(text.words, fields, text.showing)
+
     def picture(self, index: int, longest: int) -> Image.Image:
-        try:
-            with closing(self._pdf[index]) as page:
-                picture: Image.Image = page.render(longest / max(page.get_size())).to_pil()
-        except pdfium.PdfiumError as error:
-            raise UnreadableError(f"the page is damaged: {error}") from error
+        with blaming_the_file(_DAMAGED), closing(self._viewer[index]) as page:
+            picture: Image.Image = page.render(longest / max(page.get_size())).to_pil()
         return picture
 
-    def _unit(self, index: int) -> float:
-        """The page's UserUnit, which PDFium neither applies nor reports."""
-        if self._units is None:
-            try:
-                with self._path.open("rb") as file, pikepdf.open(file) as pdf:
-                    self._units = [float(page.obj.get("/UserUnit", 1)) for page in pdf.pages]
-            except pikepdf.PdfError:  # PDFium repairs more than qpdf does.
-                self._units = []
-        return max(self._units[index], 0.01) if len(self._units) == len(self) else 1.0
+    def _forget(self) -> None:
+        if self._last and self._last.page is not None:
+            self._last.page.close()
+        self._last = None
 
-    def _poppler(self, index: int, longest: int) -> Array:
-        from pdf2image import convert_from_path
-
-        page = index + 1
-        images = convert_from_path(
-            self._path.absolute(),
-            first_page=page,
-            last_page=page,
-            size=longest,
-            grayscale=True,
-            use_cropbox=True,
-        )
-        if not images:
-            raise UnreadableError("Poppler could not draw the page")
-        return np.asarray(images[0])
-
-
-def shown_objects(page: pdfium.PdfPage) -> list[pdfium.PdfObject]:
-    """What the page draws, less the invisible text of an earlier OCR."""
-    return [
-        item
-        for item in page.get_objects()
-        if item.type != raw.FPDF_PAGEOBJ_FORM
-        and not (
-            item.type == raw.FPDF_PAGEOBJ_TEXT
-            and raw.FPDFTextObj_GetTextRenderMode(item) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        )
-    ]
-
-
-def _check_image(image: pdfium.PdfImage, blank: bool) -> None:
-    """PDFium draws what it can of a damaged image, and says nothing."""
-    if blank:
-        image.get_bitmap().close()
-    jpeg = bytes(image.get_data()) if image.get_filters() == ["DCTDecode"] else _JPEG_END
-    if _JPEG_END not in jpeg[-LONGEST_PADDING:]:
+    def _open_structure(self, opened: ExitStack) -> tuple[list[pikepdf.Page], bool]:
+        """The pages as qpdf sees them, if it agrees with PDFium; and whether it made repairs."""
         try:
-            Image.open(io.BytesIO(jpeg + b"\0" * 8), formats=["JPEG"]).load()
-        except OSError as error:
-            raise UnreadableError(f"the page's image is damaged or cut short: {error}") from error
+            file = opened.enter_context(self._path.open("rb"))
+            with quietly:
+                self._pdf = opened.enter_context(pikepdf.open(file))
+            refuse_wrappers(self._pdf)
+            sheets = list(self._pdf.pages)
+        except pikepdf.PdfError:  # PDFium repairs more than qpdf does.
+            return [], True
+        return (sheets, False) if len(sheets) == len(self) else ([], True)
+
+    def _sheet(self, index: int, stack: ExitStack) -> tuple[pikepdf.Pdf, pikepdf.Page]:
+        if self._structure:
+            return self._pdf, self._structure[index]
+        with closing(pdfium.PdfDocument.new()) as alone:
+            alone.import_pages(self._viewer, [index])
+            alone.save(file := io.BytesIO())
+        pdf = stack.enter_context(pikepdf.open(file))
+        return pdf, pdf.pages[0]
+
+    def _check_complete(
+        self, parts: Parts, sheet: pikepdf.Page, shown: list[pdfium.PdfObject]
+    ) -> None:
+        """A blank page needs no content, and a watermark may be deleted; but not by damage."""
+        if not parts.incomplete:
+            return
+        if not self._repaired:
+            self._repaired = any("damaged" in warning for warning in self._pdf.get_warnings())
+        if self._repaired or ("/Contents" in sheet.obj and not shown):
+            raise damage.DamageError("a part of it is missing from the file")
 
 
-def _scale(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], unit: float) -> tuple[float, bool]:
-    """Pixels for each unit of the page, and whether those are one image's own pixels."""
-    width, height = page.get_size()
-    longest = max(width, height)
-    drawn = min(max(DRAWN_DPI / 72 * unit, SHORTEST / longest), LONGEST / longest)
-    images = [item for item in shown if isinstance(item, pdfium.PdfImage)]
-    scans = [scan for image in images if (scan := _as_scan(image, width * height))]
-    if not scans:
-        return drawn, False
-    own, square = max(scans)
-    if len(shown) == 1 and not raw.FPDFPage_GetAnnotCount(page):
-        return own, square
-    fine = own * HALF > max(FINE_ENOUGH * drawn, LONG_ENOUGH / longest)
-    if fine and any("JPXDecode" in image.get_filters() for image in images):
-        return min(own * HALF, LONGEST / longest), False
-    # Whatever lies over the scan is drawn at least as finely as an A4 page would be.
-    return max(min(own, LONGEST / longest), min(drawn, A4_PIXELS / longest)), False
+def open_viewer(path: Path) -> pdfium.PdfDocument:
+    file = path.open("rb")
+    try:
+        return pdfium.PdfDocument(file, autoclose=True)
+    except pdfium.PdfiumError as error:
+        file.close()
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            raise UnreadableError("the PDF needs a password") from error
+        raise UnreadableError(f"the PDF is damaged or cut short: {error}") from error
 
 
-def _as_scan(image: pdfium.PdfImage, page_area: float) -> tuple[float, bool] | None:
-    """If it is large enough: its pixels for each unit, and whether they are square and upright."""
-    check_size(*image.get_px_size())
-    matrix, holder = image.get_matrix(), image.container
-    while holder is not None:
-        matrix, holder = matrix.multiply(holder.get_matrix()), holder.container
-    sides = math.hypot(matrix.a, matrix.b), math.hypot(matrix.c, matrix.d)
-    if sides[0] * sides[1] <= SCAN_SHARE * page_area:
+def _unit(sheet: pikepdf.Page) -> float:
+    """The page's UserUnit, which PDFium neither applies nor reports."""
+    return max(number(sheet.obj.get("/UserUnit"), 1.0), 0.01)
+
+
+def _hide(page: pdfium.PdfPage, fields: list[Undrawn]) -> None:
+    """PDFium would draw some of these and not others, and no Devanagari rightly."""
+    for field in fields:
+        annotation = raw.FPDFPage_GetAnnot(page, field.index)
+        raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
+        raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _pixels(
+    page: pdfium.PdfPage,
+    shown: list[pdfium.PdfObject],
+    parts: Parts,
+    size: tuple[int, int],
+    exact: bool,
+) -> Array:
+    if exact and (grey := _lone_jpeg(page, shown[0], parts)) is not None:
+        return grey
+    parts.check()
+    # Even a lone image is drawn, so that its masks, clipping and rotation hold as in a viewer.
+    grey = pdf_drawing.draw(page, size, exact)
+    if grey[::8, ::8].min() == 255:  # PDFium leaves out an image that it cannot decode.
+        for image in shown:
+            if isinstance(image, pdfium.PdfImage):
+                image.get_bitmap().close()
+    return grey
+
+
+def _lone_jpeg(page: pdfium.PdfPage, image: pdfium.PdfObject, parts: Parts) -> Array | None:
+    """Decoded straight to grey, which is several times as fast as drawing it."""
+    matrix = image.get_matrix()
+    half_pixel = matrix.a / image.get_px_size()[0] / 2
+    upright = matrix.a > 0 and matrix.d > 0 and matrix.b == matrix.c == 0
+    jpeg = parts.plain_jpeg() if upright and pdf_drawing.covers(image, page, half_pixel) else None
+    if not jpeg or (grey := damage.decode_jpeg(jpeg)) is None:
         return None
-    across, down = (px / side for px, side in zip(image.get_px_size(), sides, strict=True))
-    return max(across, down), is_square(across, down) and matrix.a * matrix.b == 0
+    return np.ascontiguousarray(np.rot90(grey, -page.get_rotation() // 90))
 
 
-def _draw(page: pdfium.PdfPage, width: int, height: int, exact: bool) -> Array:
-    """Draw even a lone image, so that its masks, clipping and rotation hold as in a viewer."""
-    grey = np.full((height, -(-width // 4) * 4), 255, np.uint8)
-    bitmap = raw.FPDFBitmap_CreateEx(
-        width, height, raw.FPDFBitmap_Gray, ctypes.c_void_p(grey.ctypes.data), grey.shape[1]
-    )
-    flags = raw.FPDF_ANNOT | (raw.FPDF_RENDER_NO_SMOOTHIMAGE if exact else 0)
-    raw.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, flags)
-    raw.FPDFBitmap_Destroy(bitmap)
-    return grey[:, :width]
+def _has_words(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], parts: Parts) -> bool:
+    """Some scanners hide their OCR under the image, instead of making it invisible."""
+    slack, under_scan = NEAR_EDGE * max(page.get_size()), False
+    for item in reversed(shown):
+        if item.type == raw.FPDF_PAGEOBJ_TEXT:
+            return not under_scan
+        if isinstance(item, pdfium.PdfImage) and len(shown) > 1 and not under_scan:
+            under_scan = parts.is_opaque(item.get_px_size()) and pdf_drawing.covers(
+                item, page, slack
+            )
+    return False

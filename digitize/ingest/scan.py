@@ -28,6 +28,8 @@ def is_square(across: float, down: float) -> bool:
 
 
 def check_size(width: float, height: float) -> None:
+    if width * height == 0:
+        raise UnreadableError("the page has no pixels")
     if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
         raise UnreadableError(
             f"the page is {width:.0f} x {height:.0f} pixels; the limits are "
