@@ -1,6 +1,7 @@
 """Pages written by hand, stored as a run would store them, and exported."""
 
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
@@ -9,6 +10,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 from PIL import Image, ImageDraw
 
+from digitize import script
 from digitize.export.exports import export_document
 from digitize.ingest.names import sha256_of
 from digitize.page import Box, Char, Line, Page, Region, Word
@@ -23,7 +25,8 @@ XHTML = "{http://www.w3.org/1999/xhtml}"
 def page_of(source, number, regions):
     """Regions are like "paragraph+ en: a line\\nthe next", where + says that it continues.
 
-    A tab parts cells, and ^ raises the rest of a word. A word that ends in ⁇ is unsure.
+    A tab parts cells, and ^ raises the rest of a word. A word that ends in ⁇ is unsure,
+    and one that starts with ° stands high though it was not read as raised.
     "margin @2" stands beside the second region, and "heading !" is large.
     """
     lines, described, top = [], [], 0
@@ -36,10 +39,11 @@ def page_of(source, number, regions):
         for row, line in enumerate(printed):
             cells = list(enumerate(line.split("\t"), 1)) if "\t" in text else [(None, line)]
             placed = [(column, word) for column, cell in cells for word in cell.split()]
-            words = []
-            for k, (column, word) in enumerate(placed):
-                x, y = left + 12 * k, start + row * PITCH
-                words.append(_word(word, Box(x, y, x + 10, y + size), column and row + 1, column))
+            words, box = [], Box(0, start + row * PITCH, left, start + row * PITCH + size)
+            for column, word in placed:
+                width = size * len(script.clusters(word)) // 2
+                box = box._replace(left=box.right + 2, right=box.right + 2 + width)
+                words.append(_word(word, box, column and row + 1, column))
             lines.append(Line(tuple(words), n))
         bottom = start + PITCH * (len(printed) or 3)
         box = Box(left, start, 40 if beside else 350, bottom)
@@ -54,16 +58,34 @@ def page_of(source, number, regions):
 
 def _word(text, box, row, column):
     confidence = 0.5 if text.endswith("⁇") else 0.99
+    if text.startswith("°"):
+        text, box = text[1:], box._replace(bottom=box.top + 4)
     level, _, raised = text.rstrip("⁇").partition("^") if text != "^" else (text, "", "")
     chars = [Char(char, confidence, box) for char in level]
     chars += [Char(char, confidence, box, raised=True) for char in raised]
     return Word(tuple(chars), confidence, row, column)
 
 
-def store(folder, *pages, source="book.tif"):
+def _turned(page):
+    """By a quarter, clockwise."""
+
+    def turn(thing):
+        left, top, right, bottom = thing.box
+        return replace(thing, box=Box(HEIGHT - bottom, left, HEIGHT - top, right))
+
+    lines = tuple(
+        replace(line, words=tuple(replace(w, chars=tuple(map(turn, w.chars))) for w in line.words))
+        for line in page.lines
+    )
+    regions = tuple(map(turn, page.regions))
+    return replace(page, lines=lines, regions=regions, width=HEIGHT, height=WIDTH, rotation=270)
+
+
+def store(folder, *pages, source="book.tif", turned=False):
     """Each page is a list of regions, or FAILED. Its pictures are black in the scan."""
     made = [page_of(source, n, [] if p == FAILED else p) for n, p in enumerate(pages, 1)]
-    images = [Image.new("1", (WIDTH, HEIGHT), 1) for _ in made]
+    made = list(map(_turned, made)) if turned else made
+    images = [Image.new("1", (page.width, page.height), 1) for page in made]
     for image, page in zip(images, made, strict=True):
         for region in page.regions:
             if region.role in ("picture", "unread"):

@@ -110,6 +110,11 @@ def test_marks_lead_to_their_own_notes(tmp_path):
     assert notes == {"1": "पहली", "2": "दूसरी", "3": "तारा", "4": "उसकी"}
 
 
+def test_a_number_is_a_mark_only_if_it_stands_high(tmp_path):
+    text = markdown(tmp_path, ["paragraph: धारा ३ में °३ देखें", "footnote: ३ टीप"])
+    assert "धारा ३ में [^1-1] देखें" in text
+
+
 def test_a_reader_never_renumbers_a_list(tmp_path):
     body = rendered(markdown(tmp_path, [f"list: {n}. धारा" for n in (3, 4, 9, 10, "०७")]))
     shown = [
@@ -192,6 +197,15 @@ def test_the_epub_has_contents_pictures_and_all_the_alphabet(tmp_path):
     assert list(map(text_in, contents.find(f"{XHTML}ol"))) == ["पहला अध्याय छन्द", "दूसरा अध्याय"]
     assert text_in(pages) == "1 2 3 4 5"
     assert [Image.open(io.BytesIO(data)).getextrema() for data in pictures] == [(0, 0)] * 2
+
+
+def test_a_turned_scan_gives_the_same_book(tmp_path):
+    pages = *SAMPLE, ["table: विश्व- विद्यालय\tक", "paragraph: में °३ देखें", "footnote: ३ टीप"]
+    export_document(results := store(tmp_path / "turned", *pages, turned=True), ["md", "epub"])
+    assert results.whole("md").read_text("utf-8") == markdown(tmp_path, *pages)
+    with ZipFile(results.whole("epub")) as epub:
+        picture = Image.open(epub.open("EPUB/figure-0001.png"))
+        assert picture.width > picture.height
 
 
 def test_an_epub_without_its_scan_has_its_text_and_is_tried_again(tmp_path):

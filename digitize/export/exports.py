@@ -29,26 +29,33 @@ _WRITERS = {
 
 def export_document(results: Results, formats: Collection[str]) -> None:
     """Write every format that can be, and then raise one error that names each of the rest."""
-    for _ in range(ATTEMPTS if formats else 0):
+    if not formats:
+        return
+    for _ in range(ATTEMPTS):
         before = _last_changed(results)
-        _export(results, formats)
+        failures = _export(results, formats)
         if _last_changed(results) == before:
-            return
-    for kind in formats:  # They would seem newer than a correction that they lack.
-        mark_outdated(results.export(kind))
+            break
+    else:
+        for kind in formats:  # They would seem newer than a correction that they lack.
+            mark_outdated(results.export(kind))
+    if failures:
+        causes = (f"{', '.join(kinds)}: {cause}" for cause, kinds in failures.items())
+        raise UnreadableError("; ".join(causes))
 
 
 def _last_changed(results: Results) -> int:
     return results.pages_path.stat().st_mtime_ns if results.pages_path.exists() else 0
 
 
-def _export(results: Results, formats: Collection[str]) -> None:
+def _export(results: Results, formats: Collection[str]) -> dict[str, list[str]]:
+    """The formats that failed, by cause."""
     with blaming_the_file("its results could not be read"):
         stored = results.rows()
     if not stored:
         raise UnreadableError("its results are missing or damaged: run again")
     if not (rows := [row for row in stored if row.page]):  # The file did not open, as its row says.
-        return
+        return {}
     volume = Volume(results, rows)
     failures: dict[str, list[str]] = {}
     for kind in (kind for kind in _WRITERS if kind in formats):
@@ -58,9 +65,7 @@ def _export(results: Results, formats: Collection[str]) -> None:
                 write(volume)
         except UnreadableError as error:
             failures.setdefault(str(error), []).append(kind)
-    if failures:
-        causes = (f"{', '.join(kinds)}: {cause}" for cause, kinds in failures.items())
-        raise UnreadableError("; ".join(causes))
+    return failures
 
 
 def export_collection(out: Path) -> None:

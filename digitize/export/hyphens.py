@@ -72,7 +72,8 @@ class Hyphens:
         spaces = sum(text.count(" ") for text in self._texts) + 1
         ending = sum(len(_AT_LINE_END.findall(text)) for text in self._texts)
         compounds = sum(len(_IN_LINE.findall(text)) for text in self._texts)
-        return max(ending / lines - compounds / spaces, LEAST_BROKEN)
+        # The hyphen that is being judged is no evidence about itself.
+        return max((ending - 1) / lines - compounds / spaces, LEAST_BROKEN)
 
 
 def _costs(*words: str) -> list[float]:

@@ -20,8 +20,8 @@ from digitize.store.originals import find_original
 MEDIA_TYPES = {".jpg": "image/jpeg", ".png": "image/png", ".tif": "image/tiff"}
 #: JPEG's quality, at which small print shows no rings.
 QUALITY = 80
-#: A page is drawn at most this many pixels long to cut a picture from: a reader's screen.
-PICTURE_PAGE_LENGTH = 2000
+#: A large page is reduced to about this many pixels long to cut a picture from: a reader's screen.
+PICTURE_PAGE_LENGTH = 1600
 #: A page is drawn this many pixels long to see whether it has any colour.
 GLANCE = 300
 #: Channels that differ by no more than this, of 255, are grey.
@@ -79,8 +79,7 @@ class Images(ExitStack):
         """Part of a page, upright, as an image file and its ending."""
         width, height = page.width or 1, page.height or 1
         if not self._shown or self._shown[0] != page.number:
-            length = min(max(width, height), PICTURE_PAGE_LENGTH)
-            self._shown = page.number, self._document.picture((page.number or 1) - 1, length)
+            self._shown = page.number, self._reduced((page.number or 1) - 1, (width, height))
         drawn = self._shown[1]
         across, down = drawn.width / width, drawn.height / height
         left, top = int(box.left * across), int(box.top * down)
@@ -92,6 +91,15 @@ class Images(ExitStack):
     @cached_property
     def _stored(self) -> StoredImages:
         return self.enter_context(StoredImages(self._path, len(self._document)))
+
+    def _reduced(self, index: int, size: tuple[int, int]) -> Image.Image:
+        length = min(max(size), PICTURE_PAGE_LENGTH)
+        if self._stored.kind == "PDF" and (stored := self._stored.get(index, size)):
+            # PDFium would decode a JPEG at its full size first.
+            picture = Image.open(io.BytesIO(stored[0]))
+            picture.draft(None, (size[0] * length // max(size), size[1] * length // max(size)))
+            return picture
+        return self._document.picture(index, length)
 
     def _draw(self, index: int, size: tuple[int, int]) -> tuple[bytes, str]:
         # A PDF is drawn and compressed twice as fast in grey, and a fax then stays bilevel.

@@ -12,7 +12,6 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from digitize.export.hyphens import Hyphens
 from digitize.page import Box, Char, Language, Line, Origin, Page, Region, Word, regions_around
@@ -83,13 +82,20 @@ def passages(page: Page) -> list[tuple[Region, list[Line]]]:
     ]
 
 
-def cells_of(line: Line) -> Iterator[tuple[int, list[list[Word]]]]:
+def upright(box: Box, rotation: int) -> Box:
+    """The box on a page that is turned until it reads upright. Only differences mean anything."""
+    for _ in range(rotation // 90):
+        box = Box(-box.bottom, box.left, -box.top, box.right)
+    return box
+
+
+def cells_of(line: Line, rotation: int) -> Iterator[tuple[int, list[list[Word]]]]:
     """Each filled cell of a table's row: its column, and its words by printed line."""
     for column, words in groupby(line.words, lambda word: word.column or 1):
         first, *rest = words
         printed = [[first]]
         for word in rest:
-            above, box = printed[-1][-1].box, word.box
+            above, box = upright(printed[-1][-1].box, rotation), upright(word.box, rotation)
             if box.left < above.right and 2 * box.top > above.top + above.bottom:
                 printed.append([])
             printed[-1].append(word)
@@ -121,7 +127,5 @@ def _with_raised(chars: pa.ChunkedArray) -> set[int]:
     lists = chars.combine_chunks()
     if "raised" not in lists.type.value_type.names:  # Format 1.
         return set()
-    raised = lists.flatten().field("raised")
-    return set(
-        pc.list_parent_indices(lists).filter(raised).to_pylist() if raised.true_count else ()
-    )
+    raised = lists.values.field("raised")
+    return set(lists.value_parent_indices().filter(raised).to_pylist() if raised.true_count else ())

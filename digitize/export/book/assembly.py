@@ -58,7 +58,7 @@ class _Assembly:
             whole = Box(0, 0, page.width or 0, page.height or 0)
             self._hold(Figure("failed", bare, None if page.status == "failed" else whole))
             self.close()
-        footnotes = Footnotes(self._number, found, self._hyphens)
+        footnotes = Footnotes(page, found, self._hyphens)
         for region, lines in margins_beside_their_text(found, page.rotation):
             if region.role in ("picture", "unread"):
                 self._hold(Figure(region.role, bare, region.box))
@@ -66,7 +66,7 @@ class _Assembly:
                 self._add_notes(region, footnotes.notes[region.number])
             elif lines and region.role not in ("header", "footer"):
                 if lines[0].words[0].row:
-                    self._add_table(region, lines, footnotes.marked)
+                    self._add_table(region, lines, footnotes.marked, page.rotation)
                 else:
                     self._add_text((region, lines), footnotes.marked, found, page.rotation)
                 self._begun |= region.role in BODY_ROLES
@@ -131,7 +131,7 @@ class _Assembly:
             return
         text, last = Text(region.role, region.language, runs), self._held[-1].block
         if region.role == "heading":
-            text.level = heading_level(lines, page, rotation)
+            text.level = heading_level(passage, page, rotation)
             self._open = {r: held for r, held in self._open.items() if r not in BODY_ROLES}
         elif region.role == "list" and isinstance(opening := runs[0][0], str):
             marker = opens_item(opening)
@@ -142,11 +142,11 @@ class _Assembly:
             return
         self._hold(text, region.role)
 
-    def _add_table(self, region: Region, lines: list[Line], marked: Marked) -> None:
+    def _add_table(self, region: Region, lines: list[Line], marked: Marked, rotation: int) -> None:
         width = max(word.column or 1 for line in lines for word in line.words)
         rows = [[Cell() for _ in range(width)] for _ in lines]
         for row, line in zip(rows, lines, strict=True):
-            for column, printed in cells_of(line):
+            for column, printed in cells_of(line, rotation):
                 cell, runs = row[column - 1], [run_of(words, marked) for words in printed]
                 least = min(word.confidence for words in printed for word in words)
                 cell.text = joined([cell.text, *runs], self._hyphens)

@@ -71,14 +71,14 @@ class _Epub:
             if isinstance(block, PageBreak):
                 waiting.append(block)
                 continue
-            level, anchor = block.level if isinstance(block, Text) else 0, ""
+            label, anchor = _label(block), ""
+            level = block.level if label and isinstance(block, Text) else 0
             if chapter.length > (SHORTEST_CHAPTER if level == 1 else LONGEST_CHAPTER):
                 self._finish(chapter)
                 chapter = Chapter(self._volume.language, self._picture)
-            if isinstance(block, Text) and level:
-                anchor, run = f"heading-{len(self._headings) + 1}", block.lines[0]
-                label = plain([part for part in run if not isinstance(part, Mark)]).strip()
-                self._headings.append(_Entry(label or plain(run), f"{self._name}#{anchor}", level))
+            if level:
+                anchor = f"heading-{len(self._headings) + 1}"
+                self._headings.append(_Entry(label, f"{self._name}#{anchor}", level))
             while waiting:
                 chapter.add(waiting.pop(0))
             chapter.add(block, anchor)
@@ -155,6 +155,14 @@ class _Epub:
                 "</spine>\n</package>\n",
             ]
         )
+
+
+def _label(block: Block) -> str:
+    """A heading as the contents give it. An ornament that was taken for one is left out."""
+    if not (isinstance(block, Text) and block.level):
+        return ""
+    label = plain([part for part in block.lines[0] if not isinstance(part, Mark)]).strip()
+    return label if any(map(str.isalnum, label)) else ""
 
 
 def _outline(entries: list[_Entry]) -> str:

@@ -75,7 +75,7 @@ class _Markdown:
             self._next_marker = f"{int(number[1]) + 1}{number[2]}"
             return f"{marker} {self._line(run)}"
         self._next_marker = None
-        return f"- {self._line(run if is_bullet(marker) or not marker else [f'{marker} ', *run])}"
+        return f"- {self._line(run if is_bullet(marker) else [f'{marker} ', *run])}"
 
     def _table(self, table: Table) -> str:
         rows = [[self._inline(cell.text) for cell in row] for row in table.rows]

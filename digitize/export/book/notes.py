@@ -7,19 +7,20 @@ from typing import NamedTuple
 
 from digitize import script
 from digitize.export.book import Mark, Note, Raised, Run
+from digitize.export.book.placing import stands_high
 from digitize.export.book.runs import joined, parts_of, run_of, without_opening
 from digitize.export.hyphens import Hyphens
 from digitize.export.xml import RAISED_DIGITS
-from digitize.page import Line, Region, Word
+from digitize.page import Line, Page, Region, Word
 
 Passages = Sequence[tuple[Region, Sequence[Line]]]
 
 _RAISED_DIGITS, _SIGNS = f"[{RAISED_DIGITS}]+", r"[*†‡]+"
 _OPENING = re.compile(rf"[(\[]?({_RAISED_DIGITS}|\d{{1,3}}(?![.,]?\d)|{_SIGNS}|[§+×])[.)\]]*")
-#: What may be a mark though it was not read as raised: a number joined to a word, as in `१[`.
+#: A mark that was not read as raised: a sign, a statute's `१[`, or else a number joined to a word.
 _IN_WORD = re.compile(
-    rf"({_RAISED_DIGITS}|{_SIGNS})|(?<=[{script.LETTERS}])\d{{1,2}}(?!\d)"
-    rf"|^\d{{1,2}}(?=\[|[{script.LETTERS}]{{4}})"
+    rf"({_RAISED_DIGITS}|{_SIGNS}|^\d{{1,2}}(?=\[))|(?<=[{script.LETTERS}])\d{{1,2}}(?!\d)"
+    rf"|^\d{{1,2}}(?=[{script.LETTERS}]{{4}})"
 )
 #: What an exponent follows: a number, a variable or a unit.
 _BASE = re.compile(r"(?:\d|\b[A-Za-z]{1,2}|^\d*(?:कि|से|सें|मि)?\.?मी\.?)$")
@@ -41,19 +42,19 @@ class _Candidate(NamedTuple):
 
 
 class Footnotes:
-    def __init__(self, page: int, passages: Passages, hyphens: Hyphens) -> None:
+    def __init__(self, page: Page, passages: Passages, hyphens: Hyphens) -> None:
         #: By region. The first of one that `continues` is the rest of an earlier note.
         self.notes: dict[int, list[Note]] = {}
         self.marked: dict[int, Run] = {}
         feet = [(region, lines) for region, lines in passages if region.role == "footnote"]
-        candidates = list(_candidates(passages)) if feet else []
+        candidates = list(_candidates(passages, page.rotation)) if feet else []
         keys, count = {candidate.key for candidate in candidates if candidate.sure}, 0
         for region, lines in feet:
             for n, printed in enumerate(_split(lines, keys)):
                 text, count = joined([run_of(words, {}) for words in printed], hyphens), count + 1
                 mark = "" if region.continues and not n else _opening(printed[0][0])
                 text = without_opening(text, len(mark))
-                note = Note(f"{page}-{count}", mark, region.language, text)
+                note = Note(f"{page.number}-{count}", mark, region.language, text)
                 self.notes.setdefault(region.number, []).append(note)
         self._link(candidates)
 
@@ -99,13 +100,16 @@ def _split(lines: Sequence[Line], keys: set[str]) -> list[list[list[Word]]]:
     return notes
 
 
-def _candidates(passages: Passages) -> Iterator[_Candidate]:
+def _candidates(passages: Passages, rotation: int) -> Iterator[_Candidate]:
     for region, lines in passages:
         if region.role not in ("footnote", "header", "footer"):
-            for word in (word for line in lines for word in line.words):
-                for start, end, set_apart in _spans(word):
-                    sure = set_apart and not _BASE.search(word.text[:start])
-                    yield _Candidate(word, start, end, region.number, sure)
+            for line in lines:
+                for word in line.words:
+                    high = word.text.isdecimal() and stands_high(word, line, rotation)
+                    spans = [(0, len(word.text), True)] if high else _spans(word)
+                    for start, end, set_apart in spans:
+                        sure = set_apart and not _BASE.search(word.text[:start])
+                        yield _Candidate(word, start, end, region.number, sure)
 
 
 def _spans(word: Word) -> Iterator[tuple[int, int, bool]]:

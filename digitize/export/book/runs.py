@@ -18,7 +18,8 @@ def parts_of(word: Word) -> list[str | Raised]:
 
 
 def is_bullet(marker: str) -> bool:
-    return len(marker) == 1 and not marker.isalnum()
+    """An item with no marker had one that was not read."""
+    return len(marker) < 2 and not marker.isalnum()
 
 
 def run_of(words: Sequence[Word], marked: Marked) -> Run:

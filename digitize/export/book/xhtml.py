@@ -28,7 +28,8 @@ th, td { border: 1px solid #999; padding: 0.2em 0.5em; text-align: left; vertica
 figure { margin: 1em 0; text-align: center; break-inside: avoid; }
 img { max-width: 100%; max-height: 90vh; }
 figcaption, .caption { font-size: 0.9em; text-align: center; }
-.gap { border: 1px dashed #999; padding: 0.3em; font-size: 0.85em; text-align: center; }
+.gap { border: 1px dashed #999; padding: 0.3em; font-size: 0.85em; }
+nav ol { list-style: none; padding-left: 1.5em; }
 """
 #: A danda, with any verse number, that a reader would otherwise wrap to the next line.
 _SPACED_DANDA = re.compile(
@@ -95,11 +96,11 @@ class Chapter:
 
     def _text(self, text: Text, anchor: str) -> str:
         rest = self._in(text.language) + ">"
-        rest += f"{escaped(text.marker)} " if text.marker and not is_bullet(text.marker) else ""
+        rest += f"{escaped(text.marker)} " if not is_bullet(text.marker) else ""
         rest += "<br/>\n".join(map(self._inline, text.lines))
         match text.role:
             case "heading":
-                return f'<h{text.level} id="{anchor}"{rest}</h{text.level}>'
+                return f"<h{text.level}{attribute('id', anchor)}{rest}</h{text.level}>"
             case "list":
                 return f"<li{rest}</li>"
             case "margin":
@@ -111,12 +112,13 @@ class Chapter:
     def _figure(self, figure: Figure) -> str:
         address, said = self._picture(figure), figure.description
         parts = [f'<img src="{address}" alt="{said}"{_in("en")}/>'] if address else []
-        if not address or figure.kind != "picture":
-            parts.append(f'<p class="gap"{_in("en")}>[{said}]</p>')
+        is_gap = not address or figure.kind != "picture"
+        if is_gap:
+            parts.append(f"<div{_in('en')}>[{said}]</div>")
         if caption := figure.caption:
             text = self._inline(caption.lines[0])
             parts.append(f"<figcaption{self._in(caption.language)}>{text}</figcaption>")
-        return f"<figure>{''.join(parts)}</figure>"
+        return f"<figure{attribute('class', 'gap' * is_gap)}>{''.join(parts)}</figure>"
 
     def _table(self, table: Table) -> str:
         rows = []

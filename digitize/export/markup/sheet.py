@@ -69,7 +69,7 @@ def sheets_of(pages: Iterable[Page], hyphens: Hyphens) -> Iterator[Sheet]:
         sheet, numbers = Sheet(page), {id(line): n for n, line in enumerate(page.lines, 1)}
         earlier, ends = ends, {}
         for region, lines in passages(page):
-            sheet.areas.append(area := Area(region, _parts(lines, numbers)))
+            sheet.areas.append(area := Area(region, _parts(lines, numbers, page.rotation)))
             runs = [part.lines for part in area.parts]
             if runs and not area.is_table:
                 if region.continues and (end := (earlier | ends).get(region.role)):
@@ -85,7 +85,7 @@ def sheets_of(pages: Iterable[Page], hyphens: Hyphens) -> Iterator[Sheet]:
     yield from held
 
 
-def _parts(lines: list[Line], numbers: dict[int, int]) -> list[Part]:
+def _parts(lines: list[Line], numbers: dict[int, int], rotation: int) -> list[Part]:
     if not lines:
         return []
     if not lines[0].words[0].row:
@@ -94,7 +94,7 @@ def _parts(lines: list[Line], numbers: dict[int, int]) -> list[Part]:
     parts = []
     for row, line in enumerate(lines, 1):
         number, places, pieces = numbers[id(line)], count(1), count(1)
-        for column, printed in cells_of(line):
+        for column, printed in cells_of(line, rotation):
             cell = [_printed(f"{number}_{next(pieces)}", number, w, places) for w in printed]
             parts.append(Part(cell, row, column))
     return parts
