@@ -1,32 +1,15 @@
 """How time and memory grow with the job."""
 
-import os
-import random
 import signal
 import subprocess
-import sys
 import time
-from dataclasses import replace
-from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 import pikepdf
-import pyarrow.parquet as pq
 from measure import DIGITIZE, copy_distinctly, cost_of, dev_pages, heading, row, scans_in
 from PIL import Image
 from specimens.layouts import specimen
-
-from digitize.store import tables
-from digitize.store.results import Results, documents
-
-MOST_WITH_WORDS = 2000
-#: The baselines: DuckDB on the files as they lie, and only the pictures of a report or an export.
-DUCKDB = "import duckdb, sys; duckdb.sql(sys.argv[1]).fetchall()"
-PICTURES = """import sys; from PIL import Image
-for path in sys.argv[2:]: Image.open(path).save(sys.argv[1], quality=70)"""
-WRAP = """import img2pdf, pathlib, sys
-for path in sys.argv[2:]: pathlib.Path(sys.argv[1]).write_bytes(img2pdf.convert(path))"""
 
 
 def runs(data: Path, scratch: Path) -> None:
@@ -82,38 +65,6 @@ def limits(_data: Path, scratch: Path) -> None:
     print(f"Ctrl-C: {time.perf_counter() - start:.1f} s")
 
 
-def archive(data: Path, scratch: Path) -> None:
-    scans = copy_distinctly(dev_pages(data), 1, scratch / "scans")
-    cost_of(DIGITIZE, "run", scans, seed := scratch / "seed")
-    heading("Wall s", "Pages", "First time", "Again", "Baseline")
-    for count in (100, MOST_WITH_WORDS, 100_000):
-        out = _grown(seed, count, scratch / str(count))
-        matching = "select source from {} where text like '%अ पाणी%'"
-        trials = {
-            "`search`": (
-                ("search", "अ पाणी"),
-                (DUCKDB, matching.format(f"'{out}/pages/**/*.parquet'")),
-            ),
-        }
-        if count <= MOST_WITH_WORDS:
-            unsure = "select count(*) from {} where confidence < 0.9"
-            originals = [str(path) for path in islice(cycle((out / "scans").iterdir()), count)]
-            trials |= {
-                "`query`, counting unsure words": (
-                    ("query", unsure.format("words")),
-                    (DUCKDB, unsure.format(f"'{out}/words/**/*.parquet'")),
-                ),
-                "`report`": (("report",), (PICTURES, scratch / "picture.jpg", *originals)),
-                "`export`, all four formats": (
-                    ("export",),
-                    (WRAP, scratch / "wrapped.pdf", *originals),
-                ),
-            }
-        for name, ((command, *rest), baseline) in trials.items():
-            ours = [cost_of(DIGITIZE, command, out, *rest).wall for _ in range(2)]
-            row(name, f"{count:,}", *ours, cost_of(sys.executable, "-c", *baseline).wall)
-
-
 def _long_pdf(data: Path, count: int, scratch: Path) -> Path:
     sources = [
         Image.open(path).convert("1") for path in scans_in(data / "printed/dev/san_modern")[:10]
@@ -125,27 +76,3 @@ def _long_pdf(data: Path, count: int, scratch: Path) -> Path:
             pdf.pages.extend(copy.pages)
         pdf.save(scratch / f"{count}.pdf")
     return scratch / f"{count}.pdf"
-
-
-def _grown(seed: Path, count: int, out: Path) -> Path:
-    """An archive of one-page documents, the worst case, each with its words shuffled."""
-    rng = random.Random(0)
-    found = [(r, rows[0]) for r, rows in documents(seed) if rows[0].height < 2000]
-    vocabulary = [word for _, rows in documents(seed) for word in (rows[0].text or "").split()]
-    (out / "state").mkdir(parents=True)
-    (out / "scans").mkdir()
-    for _, original in found:
-        os.link(Path(original.root, original.source), out / "scans" / f"{original.sha256}.jpeg")
-    for number in range(count):
-        results, original = found[number % len(found)]
-        copy = Results(out, f"{number // 1000}/{number}.jpeg")
-        text = "".join(" ".join(rng.choices(vocabulary, k=6)) + "\n" for _ in range(24))
-        copy.pages_path.parent.mkdir(parents=True)
-        pq.write_table(
-            tables.pages_table([replace(original, source=copy.source, text=text)]), copy.pages_path
-        )
-        if count <= MOST_WITH_WORDS:
-            copy.words_path(1).parent.mkdir(parents=True)
-            os.link(results.words_path(1), copy.words_path(1))
-    time.sleep(2)  # Until the folders are old enough to be remembered.
-    return out

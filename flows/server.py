@@ -1,7 +1,7 @@
 """A Prefect server on loopback, inside this process, for when the user has configured none.
 
-Prefect's own temporary server is a second process, which loads Prefect again and outlives a
-run that is killed.
+Prefect's own temporary server is a second process, which loads Prefect again, has no login, and
+outlives a run that is killed.
 """
 
 import contextvars
@@ -9,84 +9,113 @@ import socket
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
 from typing import Any
 
+import prefect
 import uvicorn
+from digitize.flows.home import home, secret
+from filelock import FileLock
 from prefect import settings
-from prefect.client.orchestration import get_client
 from prefect.events.worker import EventsWorker
-from prefect.logging.handlers import APILogWorker
+from prefect.logging.handlers import APILogHandler
 
 from digitize.errors import DigitizeError
 
-#: Seconds to let the server record the last events, and then to stop.
-SHUTDOWN_LIMIT = 5.0
-RECORDING_DELAY = 0.1
+#: Seconds for the client to send its last events.
+SENDING_LIMIT = 5.0
+#: Seconds for the server to record them.
+RECORDING_DELAY = 0.2
+DATABASE = "prefect.db"
 
 
 @contextmanager
-def prefect_api(scheduling: bool = False, port: int = 0) -> Iterator[None]:
-    """Make sure that there is an API. With `scheduling`, it has the scheduler and the UI."""
-    if url := settings.get_current_settings().api.url:
-        with get_client(sync_client=True) as client:
-            if error := client.api_healthcheck():
-                raise DigitizeError(f"the Prefect API at {url} does not answer: {error}")
-        yield
-        return
+def embedded_server(ui_port: int | None) -> Iterator[None]:
+    """Point Prefect's client at it. It serves until this process ends."""
+    with settings.temporary_settings(_started(home(), ui_port)):
+        try:
+            yield
+        finally:  # The client sends task states and logs in the background.
+            EventsWorker.drain_all(SENDING_LIMIT)
+            APILogHandler().flush()
+            time.sleep(RECORDING_DELAY)
+
+
+@cache
+def _started(folder: Path, ui_port: int | None) -> dict[Any, object]:
+    """The settings that reach it."""
     try:
-        listener = socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", ui_port or 0))
     except OSError as error:
         raise DigitizeError(
-            f"port {port} cannot be used ({error.strerror}): choose another --port"
+            f"port {ui_port} cannot be used ({error.strerror}): choose another --port"
         ) from error
     address = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    here: dict[Any, object] = {
+    try:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        # Two first runs must not make two secrets, or migrate one database at once.
+        with FileLock(folder / "starting.lock"):
+            chosen = settings.get_current_settings().server.api.auth_string
+            login = chosen.get_secret_value() if chosen else secret()
+            own = _server_settings(folder, address, login, ui_port is not None)
+            with _migration(folder) as migration, settings.temporary_settings(own | migration):
+                _serve(listener, ui_port is not None)
+    except OSError as error:
+        raise DigitizeError(
+            f"Prefect's history cannot be kept in {folder} ({error.strerror or error}): "
+            "set PREFECT_HOME to another folder"
+        ) from error
+    return {
         settings.PREFECT_API_URL: f"{address}/api",
         settings.PREFECT_UI_URL: address,
+        settings.PREFECT_API_AUTH_STRING: login,
+    }
+
+
+def _server_settings(folder: Path, address: str, login: str, has_ui: bool) -> dict[Any, object]:
+    return {
+        settings.PREFECT_API_URL: f"{address}/api",
+        settings.PREFECT_API_AUTH_STRING: login,
+        settings.PREFECT_SERVER_API_AUTH_STRING: login,
+        settings.PREFECT_API_DATABASE_CONNECTION_URL: f"sqlite+aiosqlite:///{folder / DATABASE}",
         settings.PREFECT_SERVER_UI_API_URL: f"{address}/api",
-        # The default lets any web page that the user opens drive the server.
+        # By default the UI is unpacked inside Prefect's own package, which may be read-only.
+        settings.PREFECT_UI_STATIC_DIRECTORY: str(folder / "ui"),
+        # The default lets any web page that the user opens talk to the server.
         settings.PREFECT_SERVER_CORS_ALLOWED_ORIGINS: address,
         settings.PREFECT_API_BLOCKS_REGISTER_ON_START: False,
-        # Automations are costly to load, and nobody can set one on a server with no UI.
-        settings.PREFECT_API_SERVICES_TRIGGERS_ENABLED: scheduling,
+        # Automations and the feed of events are costly, and only a UI shows them.
+        settings.PREFECT_API_SERVICES_TRIGGERS_ENABLED: has_ui,
+        settings.PREFECT_API_SERVICES_EVENT_PERSISTER_ENABLED: has_ui,
     }
-    with listener, settings.temporary_settings(here), _serving(listener, scheduling):
-        yield
 
 
 @contextmanager
-def _serving(listener: socket.socket, scheduling: bool) -> Iterator[None]:
+def _migration(folder: Path) -> Iterator[dict[Any, object]]:
+    """Learning from Prefect that its database is up to date would take a tenth of a start."""
+    note, version = folder / "version", None
+    with suppress(FileNotFoundError):
+        version = note.read_text() if (folder / DATABASE).stat().st_size else None
+    if version is None:  # The making of this database was cut off, if there is one.
+        for path in (note, *folder.glob(f"{DATABASE}*")):
+            path.unlink(missing_ok=True)
+    yield {settings.PREFECT_API_DATABASE_MIGRATE_ON_START: version != prefect.__version__}
+    if version != prefect.__version__:
+        note.write_text(prefect.__version__)
+
+
+def _serve(listener: socket.socket, has_ui: bool) -> None:
     from prefect.server.api.server import create_app
 
-    app = create_app(ephemeral=not scheduling)
-    server = uvicorn.Server(
-        uvicorn.Config(app, log_config=None, log_level="critical", timeout_graceful_shutdown=1)
-    )
+    app = create_app(ephemeral=not has_ui)
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, log_level="critical"))
     thread = threading.Thread(
         target=contextvars.copy_context().run, args=(server.run, [listener]), daemon=True
     )
     thread.start()
     while not server.started:
         if not thread.is_alive():
-            home = settings.get_current_settings().home
-            raise DigitizeError(
-                f"Prefect's server could not start: is its database in {home} writable?"
-            )
+            raise OSError(f"the server did not start: {DATABASE} may be damaged")
         time.sleep(0.02)
-    try:
-        yield
-    except Exception:
-        _stop(server, thread)
-        raise
-    # On Ctrl-C nothing waits: the thread is a daemon, and ends with the process.
-    _stop(server, thread)
-
-
-def _stop(server: uvicorn.Server, thread: threading.Thread) -> None:
-    """The client sends task states and logs in the background; let them arrive first."""
-    EventsWorker.drain_all(SHUTDOWN_LIMIT)
-    APILogWorker.drain_all(SHUTDOWN_LIMIT)
-    time.sleep(2 * RECORDING_DELAY)
-    server.should_exit = True
-    thread.join(SHUTDOWN_LIMIT)

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -12,6 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 from PIL import features
 
+from digitize.batch.exporting import export_batch, export_batches
+from digitize.batch.finishing import finish
+from digitize.batch.planning import plan
+from digitize.batch.reading import read_batch
 from digitize.batch.request import Request
 from digitize.batch.run import Run
 from digitize.training.evaluation import Score
@@ -52,11 +57,38 @@ def cli(*arguments, status=0, env=None, **options):
     return done
 
 
-def run(scans, out, **options):
-    """A run with real workers, and without the seconds that Prefect takes to start."""
-    with Run(Request(scans, out, **{"workers": 1} | options)) as job:
-        job.wait()
+@contextmanager
+def running(scans, out, **options):
+    """A run with real workers, and without the seconds that Prefect takes to start.
+
+    Yields the future of its summary. Leaving the block stops it.
+    """
+    request = Request(scans, out, **{"workers": 1} | options).checked()
+    with ThreadPoolExecutor(1) as thread, Run(request) as job:
+        yield thread.submit(_steps, job)
+
+
+def _steps(job):
+    with job.step():
+        for batch in plan(job):
+            read_batch(job, batch)
+        for batch in export_batches(job):
+            export_batch(job, batch)
+        finish(job)
     return job.summary
+
+
+def run(scans, out, **options):
+    with running(scans, out, **options) as summary:
+        return summary.result()
+
+
+def run_elsewhere(scans, out, process_options=None, **options):
+    """`run` in a process of its own."""
+    code = (
+        f"from helpers import Path, run; run(Path({str(scans)!r}), Path({str(out)!r}), **{options})"
+    )
+    return started("python", "-c", code, cwd=ROOT / "tests", **process_options or {})
 
 
 def rows(out):
@@ -86,11 +118,11 @@ def save_pages(path, images):
     first.save(path, save_all=True, append_images=rest)
 
 
-def eventually(condition, seconds=180):
+def eventually(condition, seconds=180, every=0.05):
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
+        time.sleep(every)
     return found
 
 

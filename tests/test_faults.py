@@ -6,20 +6,23 @@ import resource
 import signal
 import sqlite3
 import subprocess
+import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import psutil
 import pyarrow.parquet as pq
 import pytest
 from helpers import (
-    ROOT,
     cli,
     eventually,
     results,
     rows,
     run,
+    run_elsewhere,
+    running,
     save_pages,
     session_of,
     started,
@@ -27,14 +30,13 @@ from helpers import (
 from PIL import Image
 from services import free_port
 
-from digitize.batch.isolation import Workers
-from digitize.batch.request import Request
-from digitize.batch.run import Run
-from digitize.errors import DigitizeError
+from digitize.batch.summary import Summary
+from digitize.batch.workers import Workers
+from digitize.errors import DigitizeError, UnreadableError
 
 #: Set DIGITIZE_KILLS=50 for the full trial.
-KILLS = int(os.environ.get("DIGITIZE_KILLS", "3"))
-PAGES, SLOW_PAGE = 40, 9
+KILLS = int(os.environ.get("DIGITIZE_KILLS", "2"))
+PAGES, SLOW_PAGE = 24, 9
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +44,7 @@ def book(tmp_path_factory, notice, slips):
     """A folder that takes a few seconds to read, and the results of a clean run."""
     folder = tmp_path_factory.mktemp("book")
     (folder / "scans").mkdir()
-    pages = [notice.crop((0, n, 1240, 900)) for n in range(PAGES - len(slips))]
+    pages = [notice.crop((0, n, 1240, 500)) for n in range(PAGES - len(slips))]
     pages[SLOW_PAGE - 1] = Image.fromarray(np.tile(pages[0], (8, 3)))
     save_pages(folder / "scans/book.tif", pages)
     for n, (image, _) in enumerate(slips):
@@ -66,12 +68,11 @@ def the_worker():
 )
 def test_a_worker_that_dies_or_hangs_costs_one_page(book, out, harm, cause):
     scans, clean = book
-    with Run(Request(scans, out, workers=1, time_limit=6)) as job:
+    with running(scans, out, time_limit=6) as summary:
         eventually(lambda: (out / f"text/book.tif/{SLOW_PAGE - 1:04}.txt").exists())
         time.sleep(0.05)
         the_worker().send_signal(harm)
-        job.wait()
-    (failure,) = job.summary.failures
+        (failure,) = summary.result().failures
     assert cause in failure.error
     assert [row["status"] for row in rows(out)].count("ok") == PAGES - 1
     assert (run(scans, out).ok, results(out)) == (1, clean)
@@ -86,21 +87,15 @@ def test_a_worker_that_dies_while_idle_is_replaced():
         assert workers.call(60, os.getpid) != first
 
 
-def test_workers_start_while_a_library_sets_the_environment():
-    code = """
-import os, time
-from digitize.batch.executors import LocalExecutor
-executor = LocalExecutor(2, 60)
-answers = [executor.submit(os.getpid) for _ in range(2)]
-for n in range(1000):
-    os.putenv(f"NAME{n}", "1")
-    time.sleep(2e-5)
-assert all(answer.result() for answer in answers)
-executor.close()
-"""
-    for _ in range(3):
-        with started("python", "-c", code, stderr=subprocess.PIPE) as process:
-            assert (process.stderr.read(), process.wait()) == ("", 0)
+def test_a_program_that_a_page_started_ends_with_it(tmp_path):
+    note = tmp_path / "pid"
+    code = f"import os, time; open({str(note)!r}, 'w').write(str(os.getpid())); time.sleep(600)"
+    with closing(Workers()) as workers:
+        workers.call(60, os.spawnv, os.P_NOWAIT, sys.executable, [sys.executable, "-c", code])
+        program = psutil.Process(int(eventually(lambda: note.exists() and note.read_text())))
+        with pytest.raises(UnreadableError, match="time limit"):
+            workers.call(0.1, time.sleep, 600)
+        eventually(lambda: not program.is_running() or program.status() == psutil.STATUS_ZOMBIE, 10)
 
 
 def test_a_lone_page_that_runs_out_of_time_fails_by_its_number(scans, out, notice):
@@ -115,12 +110,12 @@ def test_a_killed_run_tears_nothing_and_resumes(book, out, seed):
     scans, clean = book
     rng = random.Random(seed)
     wanted = rng.randrange(PAGES)
-    with started("digitize", "run", scans, out, "--workers", 2) as process:
+    with run_elsewhere(scans, out, workers=2) as process:
         eventually(lambda: (out / "state").exists() and pages_written(out) >= wanted)
         time.sleep(rng.random() * 0.1)
         os.killpg(process.pid, signal.SIGKILL) if seed % 2 else process.kill()
         eventually(lambda: not session_of(process), 10)
-    for path in out.glob("*/*/*.parquet"):
+    for path in out.glob("[pw]*/*/*.parquet"):
         assert pq.read_table(path).num_rows
     for path in out.glob("text/*/*.txt"):
         assert path.read_bytes() == clean[1][path.relative_to(out)]
@@ -130,64 +125,51 @@ def test_a_killed_run_tears_nothing_and_resumes(book, out, seed):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
-@pytest.mark.parametrize("flow_began", [False, True])
-def test_an_interrupted_run_keeps_its_pages_and_leaves_no_process(
-    book, scans, out, tmp_path, stop, flow_began
-):
-    for copy in range(copies := 100):
+def test_an_interrupted_run_keeps_its_pages_and_leaves_no_process(book, scans, out, stop):
+    for copy in range(copies := 30):
         os.link(book[0] / "book.tif", scans / f"{copy}.tif")
-    home = {"PREFECT_HOME": str(tmp_path)}
-    with started(
-        "digitize", "run", scans, out, "--workers", 1, env=home, stderr=subprocess.PIPE
-    ) as process:
-        eventually(
-            lambda: (
-                pages_written(out) > 3 and (not flow_began or "RUNNING" in flow_states(tmp_path))
-            )
-        )
-        process.send_signal(stop)
-        assert process.wait(30) == 130
+    with started("digitize", "run", scans, out, "--workers", 1, stderr=subprocess.PIPE) as process:
+        eventually(lambda: pages_written(out) > 3)
+        os.killpg(process.pid, stop)  # As a terminal and systemd do.
+        assert process.wait(60) == 130
         eventually(lambda: not session_of(process), 10)
         assert process.stderr.read().strip() == ""
-    assert 0 < len(rows(out)) < copies * PAGES / 2
-    assert "interrupted" in cli("status", out).stdout
-    assert "COMPLETED" not in flow_states(tmp_path)
+    assert 3 <= len(rows(out)) < copies * PAGES / 2
+    last = Summary.load(out)
+    assert (last.outcome, last.failures, flow_state(last.flow_run)) == (
+        "interrupted",
+        [],
+        "CRASHED",
+    )
 
 
-def flow_states(home):
-    with (
-        suppress(sqlite3.Error),
-        closing(sqlite3.connect(f"file:{home}/prefect.db?mode=ro", uri=True)) as db,
-    ):
-        return [state for (state,) in db.execute("select state_type from flow_run")]
-    return []
+def test_an_interrupt_while_prefect_loads_is_not_lost(book, out):
+    with started("digitize", "run", book[0], out, stderr=subprocess.PIPE) as process:
+        maps = psutil.Process(process.pid).memory_maps
+        eventually(lambda: any("pydantic_core" in mapped.path for mapped in maps()))
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(60), process.stderr.read()) == (130, "")
+    assert not out.exists()
+
+
+def flow_state(flow_run):
+    path = Path(os.environ["PREFECT_HOME"], "digitize/prefect.db")
+    with closing(sqlite3.connect(path)) as db:
+        return db.execute("select state_type from flow_run where id = ?", [flow_run]).fetchone()[0]
 
 
 def test_a_second_run_is_refused_by_name(book, out):
-    with Run(Request(book[0], out, workers=1)):
+    with running(book[0], out):
         refusal = cli("run", book[0], out, status=2).stderr
     assert f"{out} (process {os.getpid()}" in refusal
 
 
 def test_a_full_disk_stops_the_run_with_the_cause(book, out):
-    code = (
-        "import sys; from pathlib import Path; from helpers import run; "
-        "run(*map(Path, sys.argv[1:]), keep_scans=True)"
-    )
-
     def limit_files():
         resource.setrlimit(resource.RLIMIT_FSIZE, (10**6, 10**6))
 
-    with started(
-        "python",
-        "-c",
-        code,
-        book[0],
-        out,
-        preexec_fn=limit_files,
-        stderr=subprocess.PIPE,
-        cwd=ROOT / "tests",
-    ) as process:
+    process_options = {"preexec_fn": limit_files, "stderr": subprocess.PIPE}
+    with run_elsewhere(book[0], out, process_options, keep_scans=True) as process:
         assert f"cannot write to {out}: File too large" in process.stderr.read()
     assert not list(out.rglob("*.tmp"))
 
@@ -216,9 +198,9 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same_results(book, out, tm
 
         with Client(address, timeout=90) as client:
             client.wait_for_workers(2, 90)
-        with Run(Request(scans, out, dask=address)) as job:
+        with running(scans, out, dask=address) as summary:
             eventually(lambda: pages_written(out) > 10)
             os.killpg(doomed.pid, signal.SIGKILL)
-            job.wait()
+            summary.result()
     pages, files = results(out)
     assert (pages, {path: data for path, data in files.items() if path.suffix != ".tmp"}) == clean

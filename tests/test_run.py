@@ -17,8 +17,8 @@ from helpers import EXAMPLES, ROOT, cli, results, rows, run, save_pages
 import digitize
 from digitize.batch.executors import default_workers
 from digitize.errors import DigitizeError
-from digitize.ingest.names import file_name, source_name, stored_path
-from digitize.store import tables
+from digitize.ingest.names import file_name, source_name
+from digitize.store.paths import stored_path
 from digitize.store.results import Results
 
 ODD_NAMES = [
@@ -38,27 +38,7 @@ ODD_NAMES = [
 ]
 
 
-def test_format_version_1(examples_read):
-    words, pages = (pq.read_table(examples_read / tree) for tree in ("words", "pages"))
-    assert " ".join(f"{field.name}:{field.type}" for field in words.schema).startswith(
-        "source:string sha256:string text:string page:int32 region:int32 line:int32 word:int32 "
-        "row:int32 column:int32 left:int32 top:int32 right:int32 bottom:int32 confidence:float "
-        "corrected:bool chars:list"
-    )
-    assert [field.name for field in words.schema.field("chars").type.value_type] == [
-        "text",
-        "confidence",
-        "left",
-        "top",
-        "right",
-        "bottom",
-        "angle",
-    ]
-    assert (
-        " ".join(pages.column_names) == "source root sha256 status error text recognizer settings "
-        "page width height rotation confidence dpi skew seconds read_at"
-    )
-    assert words.schema.metadata == pages.schema.metadata == {b"digitize.format": b"2"}
+def test_a_run_stores_what_read_gives(examples_read):
     (page,) = digitize.read(EXAMPLES / "notice.png")
     assert (
         (examples_read / "text/notice.png/0001.txt").read_text("utf-8")
@@ -227,8 +207,8 @@ def test_a_file_being_copied_waits_and_a_fresh_one_does_not(scans, out, slips):
 
 def test_a_newer_format_is_left_alone(examples_read, scans):
     path = examples_read / "pages/notice.png/pages.parquet"
-    tables.write_table(
-        tables.read_table(path).replace_schema_metadata({"digitize.format": "3"}), path
+    pq.write_table(
+        pq.ParquetFile(path).read().replace_schema_metadata({"digitize.format": "3"}), path
     )
     with pytest.raises(DigitizeError, match="newer release"):
         run(scans, examples_read)

@@ -1,38 +1,114 @@
-"""Where jobs run: this machine's worker processes, or a Dask cluster's."""
+"""Hand jobs to worker processes, and collect the answers."""
 
+import pkgutil
 import threading
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, wait
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
-from queue import SimpleQueue
-from typing import Any, Protocol
+from queue import Empty, SimpleQueue
+from typing import Any, Generic, TypeVar
 
 import loky
 
-from digitize.batch.isolation import Workers, call_on_cluster, start_trackers
-from digitize.batch.orders import job
-from digitize.errors import DigitizeError, UnreadableError
+from digitize.batch.workers import StoppedError, Workers
 
-#: Bytes of memory to allow for each worker, and for the coordinator.
-WORKER_MEMORY, COORDINATOR_MEMORY = 500 * 2**20, 600 * 2**20
+Result = TypeVar("Result")
+Arguments = tuple[Any, ...]
+#: Bytes of memory to allow for each worker.
+WORKER_MEMORY = 500 * 2**20
+#: Bytes of memory to allow for the process that runs the flow.
+COORDINATOR_MEMORY = 600 * 2**20
 #: Seconds for work on a whole document, such as an export.
 DOCUMENT_TIME_LIMIT = 3600.0
-#: Such jobs handed out for each worker, so that one long document holds up no others.
-DOCUMENT_BACKLOG = 16
-#: Seconds between counts of a cluster's workers.
-WATCH_EVERY = 2.0
+#: Jobs are handed out this many at a time, whenever fewer are waiting for a worker.
+BACKLOG = 256
+#: Seconds that a thread waits before it looks whether it should stop.
+PATIENCE = 0.1
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
-class Executor(Protocol):
-    @property
-    def slots(self) -> int: ...
+@dataclass(frozen=True)
+class Answer(Generic[Result]):
+    """What a job returned, or what it raised."""
 
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]: ...
+    outcome: Result | Exception
 
-    def close(self) -> None: ...
+    def result(self) -> Result:
+        if isinstance(self.outcome, Exception):
+            raise self.outcome
+        return self.outcome
+
+
+#: Calls a job's function in one of the workers.
+Attempt = Callable[[Workers, Arguments], Answer[Any]]
+Deliver = Callable[[tuple[Arguments, Answer[Any]]], None]
+
+
+class Executor(ABC):
+    #: How many jobs run at once.
+    slots: int
+
+    def __init__(self) -> None:
+        self._closed = threading.Event()
+
+    def each(
+        self, function: Callable[..., Result], calls: Iterable[Arguments], limit: float
+    ) -> Iterator[tuple[Arguments, Answer[Result]]]:
+        """Yield each call's arguments with its answer, as they come. Threads may share it."""
+        answers: SimpleQueue[tuple[Arguments, Answer[Result]]] = SimpleQueue()
+        calls, unanswered = iter(calls), 0
+        while True:
+            if unanswered < BACKLOG + self.slots and (more := list(islice(calls, BACKLOG))):
+                self._submit(partial(_attempt, limit, function), more, answers.put)
+                unanswered += len(more)
+            elif not unanswered:
+                return
+            else:
+                unanswered -= 1
+                yield self._next_of(answers)
+
+    def close(self) -> None:
+        """Kill the jobs that are running, and drop those that wait."""
+        self._closed.set()
+
+    @abstractmethod
+    def _submit(self, attempt: Attempt, calls: Sequence[Arguments], deliver: Deliver) -> None: ...
+
+    def _next_of(self, answers: SimpleQueue[Result]) -> Result:
+        while not (self._closed.is_set() and answers.empty()):
+            with suppress(Empty):
+                return answers.get(timeout=PATIENCE)
+        raise StoppedError
+
+
+class LocalExecutor(Executor):
+    def __init__(self, workers: int | None) -> None:
+        super().__init__()
+        self.slots, self._workers = workers or default_workers(), Workers()
+        self._jobs: SimpleQueue[tuple[Attempt, Arguments, Deliver] | None] = SimpleQueue()
+        for _ in range(self.slots):
+            threading.Thread(target=self._serve, daemon=True).start()
+
+    def close(self) -> None:
+        super().close()
+        self._workers.close()
+        for _ in range(self.slots):
+            self._jobs.put(None)
+
+    def _submit(self, attempt: Attempt, calls: Sequence[Arguments], deliver: Deliver) -> None:
+        for arguments in calls:
+            self._jobs.put((attempt, arguments, deliver))
+
+    def _serve(self) -> None:
+        for attempt, arguments, deliver in iter(self._jobs.get, None):
+            answer = attempt(self._workers, arguments)
+            if isinstance(answer.outcome, StoppedError):
+                return
+            deliver((arguments, answer))
 
 
 def default_workers(limit_files: tuple[str, ...] = _MEMORY_LIMITS) -> int:
@@ -44,94 +120,20 @@ def default_workers(limit_files: tuple[str, ...] = _MEMORY_LIMITS) -> int:
     return max(1, min([int(loky.cpu_count()), *fitting]))
 
 
-class LocalExecutor:
-    def __init__(self, workers: int, limit: float) -> None:
-        self.slots, self._limit, self._workers = workers, limit, Workers()
-        self._jobs: SimpleQueue[tuple[Future[Any], tuple[Any, ...]] | None] = SimpleQueue()
-        start_trackers()
-        # Daemon threads: one that is waiting on a stopped worker must not hold up the exit.
-        for _ in range(workers):
-            threading.Thread(target=self._serve, daemon=True).start()
-
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        future: Future[Any] = Future()
-        self._jobs.put((future, (function, *arguments)))
-        return future
-
-    def close(self) -> None:
-        self._workers.close()
-        for _ in range(self.slots):
-            self._jobs.put(None)
-
-    def _serve(self) -> None:
-        for future, call in iter(self._jobs.get, None):
-            try:
-                future.set_result(self._workers.call(self._limit, *call))
-            except Exception as error:
-                future.set_exception(error)
-
-
-class DaskExecutor:
-    def __init__(self, address: str, limit: float) -> None:
-        try:
-            from distributed import Client
-
-            self._client = Client(address, set_as_default=False, timeout=10)
-        except ImportError as error:
-            raise DigitizeError("--dask needs the `dask` extra: pip install '.[dask]'") from error
-        except (OSError, ValueError) as error:
-            raise DigitizeError(f"no Dask scheduler answers at {address}: {error}") from error
-        self._limit, self._pending, self._closed = limit, set[Any](), threading.Event()
-        threading.Thread(target=self._watch, daemon=True).start()
-        self.slots = max(1, sum(self._client.nthreads().values()))
-
-    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future[Any]:
-        from distributed import KilledWorker
-
-        future: Future[Any] = Future()
-
-        def relay(remote: Any) -> None:
-            try:
-                future.set_result(remote.result())
-            except KilledWorker:
-                future.set_exception(UnreadableError("every Dask worker that tried it died"))
-            except BaseException as error:
-                lost = remote.status in ("cancelled", "lost")
-                future.set_exception(
-                    DigitizeError("the Dask cluster was lost, or has no workers") if lost else error
-                )
-            self._pending.discard(remote)
-
-        remote = self._client.submit(call_on_cluster, self._limit, function, *arguments, pure=False)
-        self._pending.add(remote)
-        remote.add_done_callback(relay)
-        return future
-
-    def close(self) -> None:
-        self._closed.set()
-        self._client.close(timeout=1)
-
-    def _watch(self) -> None:
-        """Dask would wait for ever for a worker to join; a night's run must end and say so."""
-        idle = 0.0
-        with suppress(Exception):  # A scheduler that has gone cancels the jobs by itself.
-            while not self._closed.wait(WATCH_EVERY):
-                threads = sum(self._client.nthreads().values())
-                self.slots, idle = max(1, threads), 0 if threads else idle + WATCH_EVERY
-                if idle > self._limit:
-                    self._client.cancel(list(self._pending))
-
-
 def each_in_workers(
-    name: str, orders: Iterable[tuple[Any, ...]], workers: int | None
-) -> Iterator[tuple[tuple[Any, ...], Future[Any]]]:
-    """Run the named job on each order's arguments, and yield each order with its answer."""
-    waiting: deque[tuple[tuple[Any, ...], Future[Any]]] = deque()
-    with closing(LocalExecutor(workers or default_workers(), DOCUMENT_TIME_LIMIT)) as executor:
-        for order in orders:
-            waiting.append((order, executor.submit(job, name, *order)))
-            if len(waiting) > DOCUMENT_BACKLOG * executor.slots:
-                wait([waiting[0][1]])
-                yield waiting.popleft()
-        wait([answer for _, answer in waiting])
-    yield from waiting
+    function: Any, calls: Iterable[Arguments], workers: int | None
+) -> Iterator[tuple[Arguments, Answer[Any]]]:
+    """`Executor.each` for work on whole documents, in workers that last as long as it does."""
+    if isinstance(function, str):
+        function = pkgutil.resolve_name(f"digitize.{function}")
+    with closing(LocalExecutor(workers)) as executor:
+        yield from executor.each(function, calls, DOCUMENT_TIME_LIMIT)
+
+
+def _attempt(
+    limit: float, function: Callable[..., Result], workers: Workers, arguments: Arguments
+) -> Answer[Result]:
+    try:
+        return Answer(workers.call(limit, function, *arguments))
+    except Exception as error:
+        return Answer(error)

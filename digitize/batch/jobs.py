@@ -1,84 +1,144 @@
-"""What a worker does: look into a file, or read one page and write its text and words."""
+"""What a worker does: look into a file, read one page, or export a document.
 
+The jobs import the image libraries themselves, so that the process which hands them out need not.
+"""
+
+import logging
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from digitize.api.engines import engine_for
 from digitize.atomic import replacing
-from digitize.batch.orders import Contents, FileChangedError, Order, PageResult, Stamp
-from digitize.errors import DigitizeError, UnreadableError
-from digitize.ingest.documents import Document, open_document
+from digitize.batch.files import Document, File, PageResult, Stamp, Stored
+from digitize.batch.request import Request
+from digitize.errors import UnreadableError
+from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.names import sha256_of
-from digitize.settings import Settings
-from digitize.store.correcting import apply_corrections
-from digitize.store.corrections import stored_corrections
+from digitize.settings import PdfRenderer, parse_formats
+from digitize.store.following import corrected
 from digitize.store.originals import kept_scan
+from digitize.store.placing import place
 from digitize.store.results import Results
-from digitize.store.tables import page_row
+from digitize.store.tables import PageRow, failed_row
+
+if TYPE_CHECKING:
+    from digitize.ingest import documents
+
+log = logging.getLogger(__name__)
 
 
-def inspect(order: Order, keep_scan: bool, is_new: bool) -> Contents:
-    """Hash a file and count its pages.
-
-    A new file has no earlier results to protect, so if it has one page that is read at once.
-    """
-    path, sha256 = order.path, None
+def inspect(request: Request, file: File) -> Document:
+    """Hash a file, count its pages, and find which of them need reading."""
+    log.debug("Opening %r", file.origin.source)
+    sha256 = file.origin.sha256
     try:
-        with _reading(order):
-            sha256 = sha256_of(path)
-            count = len(_document(path, order.stamp, order.settings))
+        with _reading(file):
+            sha256 = sha256 or sha256_of(file.path)
+            count = len(_open(file.path, file.stamp, request.pdf_renderer))
+        if not count:
+            raise UnreadableError("the document has no pages")
+        if request.keep_scans:
+            _keep(file, kept_scan(request.out, sha256, file.path.name))
     except UnreadableError as error:
-        return Contents(sha256, 0, str(error))
-    if keep_scan and not (copy := kept_scan(order.out, sha256, path.name)).exists():
-        _copy(order, copy)
-    if is_new and count == 1:
-        return Contents(sha256, count, only_page=digitize_page(order.hashed(sha256), 1, None).row)
-    return Contents(sha256, count, None if count else "the document has no pages")
+        return unopened(request, file, sha256, str(error))
+    document = _placed(request, file, sha256)
+    results, origin = Results(request.out, document.source), document.file.origin
+    good = {row.page or 0: row for row in results.resume(sha256, count)}
+
+    def is_current(row: PageRow | None) -> bool:
+        return bool(row and row.settings == origin.settings and results.is_whole(row))
+
+    wanted = tuple(n for n in range(1, count + 1) if request.force or not is_current(good.get(n)))
+    return document._replace(
+        pages=count,
+        wanted=wanted,
+        read_before=frozenset(good).intersection(wanted),
+        stored=None if wanted else store(request, document.source, []),
+    )
 
 
-def digitize_page(order: Order, number: int, last_text: str | None) -> PageResult:
-    """`last_text` is what was written for this page before, by which a user's edit is known."""
-    engine, origin, sha256 = engine_for(order.settings), order.origin, order.origin.sha256 or ""
-    start = time.perf_counter()
-    with _reading(order):
-        scan = _document(order.path, order.stamp, order.settings).scan(number - 1)
-        page = engine.read(scan, origin.source, number)
-    page = apply_corrections(page, stored_corrections(order.out, sha256))
-    edited = Results(order.out, origin.source).write_page(page, sha256, last_text)
-    return PageResult(page_row(page, origin, time.perf_counter() - start), edited)
+def unopened(request: Request, file: File, sha256: str | None, error: str) -> Document:
+    """Record that a file failed as a whole."""
+    document = _placed(request, file, sha256)
+    results = Results(request.out, document.source)
+    results.resume(sha256, 0)
+    results.commit([failed_row(document.file.origin, None, error)])
+    return document._replace(error=error)
 
 
-def _copy(order: Order, target: Path) -> None:
+def read_page(request: Request, file: File, number: int, again: bool, alone: bool) -> PageResult:
+    """Write a page's text and words; and its row, if it is `alone` in needing to be read."""
+    from digitize.api import pages
+    from digitize.api.engines import engine_for
+
+    origin, engine, start = file.origin, engine_for(request.settings), time.perf_counter()
+    log.debug("Reading %r, page %d", origin.source, number)
+    with _reading(file):
+        document = _open(file.path, file.stamp, request.pdf_renderer)
+        page = pages.read_page(document, number - 1, engine, origin.source)
+    seconds, amend = time.perf_counter() - start, partial(corrected, request.out, origin=origin)
+    row, edited = Results(request.out, origin.source).put(page, origin, seconds, again, amend)
+    log.debug("Read %r, page %d: %s, in %.2f s", origin.source, number, row.status, seconds)
+    return PageResult(row, edited, store(request, origin.source, [row]) if alone else None)
+
+
+def store(request: Request, source: str, rows: Sequence[PageRow]) -> Stored:
+    """Record a document's last rows, and link its pages to each other."""
+    results = Results(request.out, source)
+    edited = results.commit(rows)
+    return Stored(results.stamp(), results.outdated_exports(parse_formats(request.formats)), edited)
+
+
+def export(results: Results, formats: Sequence[str]) -> None:
+    from digitize.export.exports import export_document
+
+    log.debug("Exporting %r as %s", results.source, ", ".join(formats))
+    export_document(results, formats)
+
+
+def export_forms(out: Path) -> None:
+    from digitize.export.exports import export_collection
+
+    export_collection(out)
+
+
+def _placed(request: Request, file: File, sha256: str | None) -> Document:
+    placed = place(request.out, replace(file.origin, sha256=sha256))
+    return Document(
+        file._replace(origin=placed.origin),
+        retired=placed.retired,
+        renamed_from=placed.moved_from,
+    )
+
+
+def _keep(file: File, target: Path) -> None:
+    if target.exists() and target.stat().st_size == file.stamp.size:
+        return
     with replacing(target) as temporary:
-        with _reading(order):
-            original = order.path.open("rb")
+        with _reading(file):
+            original = file.path.open("rb")
         with original, temporary.open("wb") as copy:
             shutil.copyfileobj(original, copy)
-        order.stamp.check(order.path)
+        file.stamp.check(file.path)
 
 
 @lru_cache(maxsize=1)
-def _document(path: Path, _stamp: Stamp, settings: Settings) -> Document:
+def _open(path: Path, _stamp: Stamp, pdf_renderer: PdfRenderer) -> "documents.Document":
     """Kept open, since opening a long PDF or TIFF for each page would cost more than the page."""
-    return open_document(path, settings.pdf_renderer)
+    from digitize.ingest.documents import open_document
+
+    return open_document(path, pdf_renderer)
 
 
 @contextmanager
-def _reading(order: Order) -> Iterator[None]:
-    """Whatever goes wrong in here is the file's fault, and costs only this page."""
+def _reading(file: File) -> Iterator[None]:
     try:
-        yield
-    except (DigitizeError, FileChangedError):
-        raise
-    except MemoryError as error:
-        raise UnreadableError("there was not enough memory to read it") from error
-    except OSError as error:
-        raise UnreadableError(f"the file could not be read: {error.strerror or error}") from error
-    except Exception as error:
-        raise UnreadableError(f"{type(error).__name__}: {error}") from error
+        with blaming_the_file():
+            yield
     finally:
-        order.stamp.check(order.path)
+        file.stamp.check(file.path)

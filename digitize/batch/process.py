@@ -2,17 +2,23 @@
 
 import ctypes
 import gc
+import logging
 import os
 import sys
-from typing import NoReturn
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+#: Pages are shared between processes, not threads.
+ONE_THREAD = dict.fromkeys(
+    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1"
+)
+#: What `--verbose` sets in the environment, where workers and scheduled runs find it.
+VERBOSE = "DIGITIZE_VERBOSE"
+_M_TRIM_THRESHOLD = -1
+_M_MMAP_THRESHOLD = -3
 
 
 def use_one_thread() -> None:
-    """Call it before NumPy loads. Pages are shared between processes, not threads."""
-    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ[name] = "1"
+    """Call it before NumPy loads."""
+    os.environ.update(ONE_THREAD)
 
 
 def tune_memory() -> None:
@@ -24,13 +30,19 @@ def tune_memory() -> None:
         mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
 
 
-def exit_at_once(status: int) -> NoReturn:
-    """For when everything is written and stopped. Unloading the libraries would take a second."""
-    if util := sys.modules.get("multiprocessing.util"):
-        util._run_finalizers()  # Or the workers' semaphores would be reported as leaked.
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)
+def is_verbose() -> bool:
+    return bool(os.environ.get(VERBOSE))
+
+
+def start_log() -> None:
+    """If verbose, print this package's log on the standard error."""
+    log = logging.getLogger("digitize")
+    if is_verbose() and log.propagate:
+        handler = logging.StreamHandler()
+        handler.setFormatter(logging.Formatter("%(asctime)s process %(process)d: %(message)s"))
+        log.addHandler(handler)
+        log.setLevel(logging.DEBUG)
+        log.propagate = False
 
 
 def do_without_pandas() -> None:

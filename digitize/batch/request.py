@@ -8,7 +8,7 @@ from pathlib import Path
 
 from digitize.api.catalogue import model_file, shipped_names
 from digitize.errors import DigitizeError
-from digitize.ingest.names import sha256_of
+from digitize.ingest.names import sha256_of, source_name
 from digitize.networks.modelfile import SHIPPED
 from digitize.settings import PAGE_TIME_LIMIT, Settings, parse_formats
 from digitize.store.folder import TREES
@@ -31,6 +31,11 @@ class Request(Settings):
     def settings(self) -> Settings:
         """The part that decides what a page reads as."""
         return Settings(**{field.name: getattr(self, field.name) for field in fields(Settings)})
+
+    @property
+    def root(self) -> str:
+        """The folder that files are named from."""
+        return source_name(str(self.scans if self.scans.is_dir() else self.scans.parent))
 
     def checked(self) -> "Request":
         """The same request with absolute paths, since workers may start anywhere."""

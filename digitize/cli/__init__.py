@@ -1,16 +1,17 @@
 """The `digitize` command. Each command imports what it needs when it runs, to start quickly."""
 
-import signal
+import atexit
+import os
 import sys
+from contextlib import suppress
 
 import click
 
-from digitize.batch.process import exit_at_once, tune_memory
-from digitize.cli import proofreading, querying, reading, results, running, training
+from digitize.batch.process import tune_memory
+from digitize.cli import options, proofreading, querying, reading, results, running, training
+from digitize.cli.interrupts import INTERRUPTED, catch_interrupts, interrupted
 from digitize.cli.terminal import complain
 from digitize.errors import DigitizeError
-
-INTERRUPTED = 130
 
 app = click.CommandCollection(
     "digitize",
@@ -18,6 +19,9 @@ app = click.CommandCollection(
     help="Read scans of printed Hindi, Marathi, Sanskrit and Nepali into text and Parquet.",
     context_settings={"show_default": True, "max_content_width": 100},
 )
+click.version_option(package_name="devanagari-digitize")(app)
+for command in (app, *(each for group in app.sources for each in group.commands.values())):
+    options.verbose(command)
 
 
 def main() -> None:
@@ -25,26 +29,28 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     tune_memory()
-    exit_at_once(_exit_status())
+    catch_interrupts()
+    status = 1
+
+    @atexit.register  # Before any library's handler, and so run after them all.
+    def exit_at_once() -> None:
+        """Unloading the libraries would take a second."""
+        with suppress(OSError):  # Whatever was reading the output has gone.
+            sys.stdout.flush()
+        os._exit(status)
+
+    status = _exit_status()
 
 
 def _exit_status() -> int:
     """Run the command, which returns its status or raises what stopped it."""
-    signals = []
-
-    def interrupt(number: int, _frame: object) -> None:
-        signals.append(number)
-        raise KeyboardInterrupt
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, interrupt)
     try:
         return int(app.main(prog_name=app.name, standalone_mode=False) or 0)
     except click.ClickException as error:
         error.show()
         return error.exit_code
     except BaseException as error:
-        if signals:  # A library that is loading may turn an interrupt into any other error.
+        if interrupted.is_set():
             return INTERRUPTED
         if not isinstance(error, DigitizeError | OSError):
             raise

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import os
 from collections.abc import Callable
 from functools import reduce
 from pathlib import Path
@@ -7,7 +8,8 @@ from typing import Any, get_args
 
 import click
 
-from digitize.settings import PAGE_TIME_LIMIT, Layout, PdfRenderer, Settings
+from digitize.batch.process import VERBOSE, start_log
+from digitize.settings import FORMATS, PAGE_TIME_LIMIT, Layout, PdfRenderer, Settings
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 #: Click checks nothing: a file that cannot be read must cost only itself.
@@ -27,10 +29,9 @@ def recognizer(default: str | None = None) -> Decorator:
     )
 
 
-def formats(default: str = "") -> Decorator:
-    return click.option(
-        "--formats", default=default, metavar="LIST", help="Any of pdf,hocr,alto,txt."
-    )
+def formats(otherwise: str) -> Decorator:
+    text = f"Any of {','.join(FORMATS)}. By default, {otherwise}."
+    return click.option("--formats", default="", show_default=False, metavar="LIST", help=text)
 
 
 def keep_scans(default: bool) -> Decorator:
@@ -41,6 +42,20 @@ def keep_scans(default: bool) -> Decorator:
     )
 
 
+def _be_verbose(_context: click.Context, _option: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        os.environ[VERBOSE] = "1"
+    start_log()
+
+
+verbose = click.option(
+    "--verbose",
+    "-v",
+    is_flag=True,
+    expose_value=False,
+    callback=_be_verbose,
+    help="Log each step, the workers' too, on the standard error.",
+)
 out = click.argument("out", type=PATH, help="The folder of results.")
 layout = click.option(
     "--layout",
@@ -71,7 +86,7 @@ running = _together(
     click.argument("scans", type=PATH, help="A folder of scans and PDFs, or one file."),
     out,
     reading,
-    formats(),
+    formats("none"),
     workers,
     click.option("--dask", metavar="ADDRESS", help="Read pages on this Dask cluster."),
     click.option(

@@ -1,21 +1,19 @@
-"""The progress bar of a run."""
+"""The progress bar of a run, which follows the flow's log."""
 
-import threading
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rich import progress
 from rich.console import Console
 
-from digitize.batch.summary import Summary
-
-#: Seconds.
-REDRAW_EVERY = 0.25
+from digitize.batch.process import is_verbose
+from digitize.batch.summary import PROGRESS_LOG
 
 
 @contextmanager
-def progress_bar(summary: Summary) -> Iterator[None]:
-    console, ended = Console(stderr=True), threading.Event()
+def progress_bar() -> Iterator[None]:
+    console = Console(stderr=True)
     bar = progress.Progress(
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
@@ -25,20 +23,18 @@ def progress_bar(summary: Summary) -> Iterator[None]:
         console=console,
         transient=True,
         auto_refresh=False,
-        disable=not console.is_terminal,
+        disable=is_verbose() or not console.is_terminal,
     )
-    pages = bar.add_task("", rate=0.0)
+    pages = bar.add_task("", total=None, rate=0.0)
 
-    def follow() -> None:
-        while console.is_terminal and not ended.wait(REDRAW_EVERY):
-            rate = bar.tasks[0].speed or 0.0
-            bar.update(
-                pages, total=summary.expected, completed=summary.done, rate=rate, refresh=True
-            )
+    class Follower(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            done, total, rate = vars(record)["done"], vars(record)["total"], bar.tasks[0].speed
+            bar.update(pages, total=total or None, completed=done, rate=rate or 0.0, refresh=True)
 
+    log = logging.getLogger(PROGRESS_LOG)
+    log.setLevel(logging.DEBUG)
+    log.addHandler(Follower())
+    log.propagate = False
     with bar:
-        threading.Thread(target=follow, daemon=True).start()
-        try:
-            yield
-        finally:
-            ended.set()
+        yield

@@ -1,0 +1,92 @@
+"""Have the workers read a batch of pages, and store each document's rows."""
+
+import logging
+import time
+from collections import Counter, defaultdict
+
+from digitize.batch import jobs
+from digitize.batch.batches import Batch
+from digitize.batch.executors import Answer
+from digitize.batch.files import Document, FileChangedError, PageResult
+from digitize.batch.run import Run
+from digitize.batch.summary import Failure
+from digitize.errors import UnreadableError
+from digitize.store.results import Results
+from digitize.store.tables import PageRow, failed_row
+
+log = logging.getLogger(__name__)
+#: Seconds between writes of an unfinished document's rows: the most that a kill can waste.
+SAVE_EVERY = 3.0
+
+
+def read_batch(run: Run, batch: Batch) -> list[Failure]:
+    """Other threads may be reading the other pages of its first and last documents."""
+    reader, request = _Reader(run, batch), run.request
+    calls = (
+        (request, document.file, n, n in document.read_before, len(document.wanted) == 1)
+        for document, numbers in batch.parts
+        for n in numbers
+    )
+    next_save = time.monotonic() + SAVE_EVERY
+    try:
+        for (_, file, number, *_), answer in run.executor.each(
+            jobs.read_page, calls, request.time_limit
+        ):
+            reader.take(file.origin.source, number, answer)
+            if time.monotonic() > next_save:
+                reader.save_all()
+                next_save = time.monotonic() + SAVE_EVERY
+    finally:
+        reader.save_all()
+    log.info("Read %s", batch)
+    return reader.failures
+
+
+class _Reader:
+    def __init__(self, run: Run, batch: Batch) -> None:
+        self._run = run
+        self._documents = {document.source: document for document, _ in batch.parts}
+        self._awaited = Counter({document.source: len(pages) for document, pages in batch.parts})
+        #: For each page that has been answered but not saved, its row if it has one.
+        self._unsaved: dict[str, list[PageRow | None]] = defaultdict(list)
+        self.failures: list[Failure] = []
+
+    def take(self, source: str, number: int, answer: Answer[PageResult]) -> None:
+        run, document = self._run, self._documents[source]
+        row: PageRow | None = None
+        try:
+            row, edited, stored = answer.result()
+        except FileChangedError:
+            run.put_off(source)
+        except UnreadableError as error:
+            row = failed_row(document.file.origin, number, str(error))
+            self.failures.append(run.fail(row, number, row.error or ""))
+        else:
+            with run.guard:
+                run.summary.count(row)
+            run.note_edits(document, [number] * edited)
+            if stored:
+                run.note_stored(document, stored)
+                return
+        self._unsaved[source].append(row)
+        self._awaited[source] -= 1
+        if not self._awaited[source]:
+            self._save(document)
+
+    def save_all(self) -> None:
+        for source in list(self._unsaved):
+            self._save(self._documents[source])
+        with self._run.guard:
+            self._run.ledger.commit()
+
+    def _save(self, document: Document) -> None:
+        run, source = self._run, document.source
+        answered = self._unsaved.pop(source)
+        rows = [row for row in answered if row]
+        # Under the guard, so that whoever stores the last rows finds all the others there.
+        with run.guard:
+            run.pages_left[source] -= len(answered)
+            if not run.pages_left[source]:
+                run.note_stored(document, jobs.store(run.request, source, rows))
+            elif rows:
+                run.note_edits(document, Results(run.request.out, source).commit(rows))

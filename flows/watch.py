@@ -1,0 +1,92 @@
+"""Run tasks in threads, while the flow's own thread shows progress and heeds Cancel."""
+
+import logging
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import Any
+from uuid import UUID
+
+import httpx
+from prefect import Task
+from prefect.artifacts import create_progress_artifact, update_progress_artifact
+from prefect.context import FlowRunContext
+from prefect.futures import PrefectFuture
+
+from digitize.batch.batches import PAGES_A_BATCH, Batch
+from digitize.batch.run import Run
+from digitize.batch.summary import PROGRESS_LOG
+from digitize.batch.workers import StoppedError
+from digitize.errors import PagesFailedError
+
+#: Seconds between the records that a progress bar follows.
+PROGRESS_EVERY = 0.25
+#: Seconds between calls to Prefect, to learn of a Cancel and to show progress.
+ASK_EVERY = 3.0
+#: While one task ends and another starts, the next one's pages keep the workers busy.
+FEWEST_TASKS_AT_ONCE = 2
+#: With many workers, enough more tasks run for each worker to have this many pages waiting.
+PAGES_A_WORKER = 8
+
+
+class Watch:
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._ended: SimpleQueue[PrefectFuture[Any]] = SimpleQueue()
+        self._next_ask = time.monotonic() + ASK_EVERY
+        self._shown = 0
+        self._bar: UUID = create_progress_artifact(0, description="Pages read")  # type: ignore[assignment]
+
+    def one(self, task: Task[..., Any]) -> Any:
+        task.submit(self._run).add_done_callback(self._ended.put)
+        return self._next_result()
+
+    def each(self, task: Task[..., Any], batches: Iterable[Batch]) -> None:
+        running = 0
+        for batch in batches:
+            more = self._run.executor.slots * PAGES_A_WORKER // PAGES_A_BATCH
+            while running >= FEWEST_TASKS_AT_ONCE + more:
+                running -= 1
+                self._next_result()
+            task.submit(self._run, batch).add_done_callback(self._ended.put)
+            running += 1
+        for _ in range(running):
+            self._next_result()
+        self._show_progress()
+
+    def _next_result(self) -> Any:
+        while True:
+            summary = self._run.summary
+            counts = {"done": summary.done, "total": summary.expected}
+            logging.getLogger(PROGRESS_LOG).debug("%(done)d of %(total)d", counts, extra=counts)
+            if time.monotonic() > self._next_ask:
+                self._heed_cancel()
+                self._show_progress()
+                self._next_ask = time.monotonic() + ASK_EVERY
+            try:
+                future = self._ended.get(timeout=PROGRESS_EVERY)
+            except Empty:
+                continue
+            with suppress(PagesFailedError):  # That task shows as Failed, and the others go on.
+                return future.result()
+            return None
+
+    def _heed_cancel(self) -> None:
+        """Prefect signals a deployment's process, but nothing tells a flow that was just called."""
+        context = FlowRunContext.get()
+        assert context and context.flow_run
+        with suppress(httpx.HTTPError):  # A server that is away for a while stops no reading.
+            state = context.client.read_flow_run(context.flow_run.id).state  # type: ignore[union-attr]
+            if state and (state.is_cancelling() or state.is_cancelled()):
+                raise StoppedError
+
+    def _show_progress(self) -> None:
+        summary = self._run.summary
+        share = (
+            100 * min(summary.done, summary.expected) // summary.expected if summary.expected else 0
+        )
+        if share != self._shown:
+            with suppress(httpx.HTTPError):
+                update_progress_artifact(self._bar, share)
+            self._shown = share
