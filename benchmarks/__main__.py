@@ -14,11 +14,13 @@ from measure import DIGITIZE, cost_of
 from digitize.batch.process import tune_memory, use_one_thread
 
 PARTS = {
-    "headline": ("errors", "speed", "adaptation"),
-    "pages": ("layouts", "confidence", "language", "stages"),
+    "headline": ("errors", "speed"),
+    "reading": ("scholarly", "unseen", "confidence", "language", "handwriting", "adaptation"),
     "interfaces": ("inputs", "interfaces", "words"),
     "recognizers": ("recognizers",),
-    "scale": ("runs", "limits", "archive"),
+    "scale": ("runs", "limits", "feeding"),
+    "archive": ("archive",),
+    "exports": ("exports",),
     "characters": ("characters",),
 }
 MODULES = {part: module for module, parts in PARTS.items() for part in parts}

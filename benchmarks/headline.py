@@ -1,6 +1,5 @@
 """The error ratio and the speed ratio, beside Tesseract."""
 
-import shutil
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -59,21 +58,3 @@ def speed(data: Path, scratch: Path) -> None:
         row(name, ours.cpu, 1000 * ours.cpu / len(files), memory)
     row("Tesseract", peer.cpu, 1000 * peer.cpu / len(files), round(peer.memory))
     print(f"\nSpeed ratio: {2 * peer.cpu / (before.cpu + after.cpu):.1f}")
-
-
-def adaptation(data: Path, scratch: Path) -> None:
-    """Five pages of a book teach a model, which is measured on the others and thrown away."""
-    heading("Book", "`adapt`, wall s", "CER % on its other pages, before", "After")
-    for name in ("san_letterpress", "san_modern"):
-        scans = scans_in(data / "printed" / "dev" / name)
-        taught = scans[1 :: len(scans) // 5][:5]
-        (folder := scratch / name).mkdir()
-        for path in (*taught, *(scan.with_suffix(".gt.txt") for scan in taught)):
-            shutil.copy(path, folder)
-        wall = cost_of(DIGITIZE, "adapt", folder, model := scratch / f"{name}.model").wall
-        others = [scan for scan in scans if scan not in taught]
-        scores = (
-            Score.of((truth_of(s), next(digitize.read(s, recognizer=r)).text) for s in others)
-            for r in ("hog-line", model)
-        )
-        row(f"`{name}`", round(wall), *(score.cer for score in scores))
