@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import pikepdf
 import pillow_heif
+import pypdfium2 as pdfium
 import pytest
 import tifffile
 from helpers import EXAMPLES, SHARED, cer, cli, needs_program, needs_shared, save_pages
@@ -116,10 +117,10 @@ def test_each_format_reads_like_the_clean_page(name, clean, tmp_path):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("ending", ["jpg", "tif", "png"])
+@pytest.mark.parametrize("ending", ["jpg", "tif", "png", "webp"])
 def test_every_orientation_is_shown_as_pillow_shows_it(orientation, ending, tmp_path):
     image = Image.fromarray(np.arange(6, dtype=np.uint8).reshape(2, 3) * 50).resize((48, 32), 0)
-    image.save(path := tmp_path / f"a.{ending}", exif=exif(orientation))
+    image.save(path := tmp_path / f"a.{ending}", exif=exif(orientation), lossless=True)
     image.getexif()[0x0112] = orientation
     shown = np.asarray(ImageOps.exif_transpose(image)).astype(int)
     assert np.abs(load_scan(path).pixels - shown).max() < 5
@@ -209,6 +210,17 @@ def test_a_lone_image_is_taken_pixel_for_pixel(clean, tmp_path):
     assert (load_scan(tmp_path / "a.pdf").pixels == np.asarray(image.convert("L"))).all()
 
 
+@pytest.mark.parametrize("turn", [0, 90, 180, 270])
+@pytest.mark.parametrize("box", [(0, 0, 1080, 420), (-30, -10, 1100, 450), (40, 25, 900, 440)])
+def test_a_lone_jpeg_lies_where_pdfium_draws_it(clean, tmp_path, turn, box):
+    def edit(page):
+        page.MediaBox, page.Rotate = box, turn
+
+    path = edited_pdf(clean[0], tmp_path / "a.pdf", edit)
+    drawn = pdfium.PdfDocument(path)[0].render(grayscale=True).to_numpy()
+    assert np.abs(load_scan(path).pixels.astype(int) - drawn).mean() < 0.5
+
+
 @pytest.mark.parametrize(
     "renderer", ["pdfium", pytest.param("poppler", marks=needs_program("pdftoppm"))]
 )
@@ -226,6 +238,8 @@ def test_a_pdf_page_is_read_as_a_viewer_shows_it(clean, tmp_path, renderer):
     assert cer(text, page.text) < 1.5
     top = [0, image.height - 140, image.width, image.height]
     assert read(image, lambda page: setattr(page.obj, "CropBox", top)).text == heading + "\n"
+    clip = f"0 {image.height - 140} {image.width} 140 re W n".encode()
+    assert read(image, lambda page: page.contents_add(clip, prepend=True)).text == heading + "\n"
     redaction = f"0 g 300 {image.height - 135} 500 120 re f".encode()
     assert cer("\n".join(body), read(image, lambda page: page.contents_add(redaction)).text) < 1.5
     assert read(image, lambda page: setattr(page.obj, "UserUnit", 0.25)).dpi == pytest.approx(288)

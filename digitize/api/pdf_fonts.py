@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -35,6 +35,9 @@ REPEATED = 2
 #: What looks the same in print, so that pixels cannot speak against it.
 _ALIKE = (*script.ALIKE_MARKS, f"li1|{script.DANDA}", "o0", f":{script.VISARGA}", ".·•")
 _ONE_KIND = {letter: group[0] for group in _ALIKE for letter in group}
+#: A page repeats its words and aksharas, so the answers for this many are kept.
+_REMEMBERED = 4096
+_is_devanagari = lru_cache(_REMEMBERED)(script.has_letters)
 
 
 class Pair(NamedTuple):
@@ -94,7 +97,7 @@ class Fonts:
             and _is_well_formed(word.text)
             and not any(map(_is_other_script, word.text))
             and (
-                not script.has_letters(word.text)
+                not _is_devanagari(word.text)
                 or all(self._tallies[glyph.font].verdicts for glyph in word.glyphs)
             )
         )
@@ -107,7 +110,7 @@ class Fonts:
             if given == read:
                 continue
             # Maps break at conjuncts and ligatures, and a page may use a given one only once.
-            rare = script.has_letters(given) or (len(read) > 1 and read.isalpha())
+            rare = _is_devanagari(given) or (len(read) > 1 and read.isalpha())
             if tally.agreeing < ENOUGH_EVIDENCE or (sure and rare and not tally.confirmed[given]):
                 return False
         return True
@@ -123,7 +126,7 @@ class Fonts:
         sure, pieces = _is_sure(pair), list(_align(pair))
         for given, read, font, _ in pieces:
             tally = self._tallies[font]
-            if not any(map(_is_other_script, given)):
+            if given.isascii() or not any(map(_is_other_script, given)):
                 tally.characters += len(given)
             if given == read:
                 tally.agreeing += len(given)
@@ -131,11 +134,11 @@ class Fonts:
         for given, read, font, raised in set(pieces):
             if sure and given != read and not raised and (given.isascii() or given[0].isalnum()):
                 self._tallies[font].misread[given, read] += 1
-        for font in {piece.font for piece in pieces if script.has_letters(piece.given)}:
+        for font in {piece.font for piece in pieces if _is_devanagari(piece.given)}:
             agrees = all(
                 given == read
                 for given, read, *_ in pieces
-                if script.has_letters(given) or script.has_letters(read)
+                if _is_devanagari(given) or _is_devanagari(read)
             )
             self._tallies[font].verdicts[agrees, sure] += 1
 
@@ -165,11 +168,11 @@ def _align(pair: Pair) -> Iterator[_Piece]:
     return map(_Piece, given, matched, fonts, raised)
 
 
-@cache
+@lru_cache(_REMEMBERED)
 def _fold(cluster: str) -> str:
     """Without the accents, case and typography that the recognizer may not give."""
     plain = unicodedata.normalize("NFKD", script.respell(cluster)).casefold()
-    if not script.has_letters(plain):
+    if not _is_devanagari(plain):
         plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
     return "".join(_ONE_KIND.get(letter, letter) for letter in plain)
 
@@ -180,9 +183,10 @@ def _malformed(word: TextWord) -> set[int]:
     if _is_well_formed(text):
         return set()
     strange = {glyph.font for glyph in word.glyphs if not _is_printable(glyph.text)}
-    return strange or {glyph.font for glyph in word.glyphs if script.has_letters(glyph.text)}
+    return strange or {glyph.font for glyph in word.glyphs if _is_devanagari(glyph.text)}
 
 
+@lru_cache(_REMEMBERED)
 def _is_well_formed(text: str) -> bool:
     return _is_printable(text) and (text.isascii() or script.is_well_formed(script.respell(text)))
 
@@ -191,7 +195,7 @@ def _is_printable(text: str) -> bool:
     return script.respell(text).isprintable() and "\ufffd" not in text
 
 
-@cache
+@lru_cache(_REMEMBERED)
 def _is_other_script(letter: str) -> bool:
     known = ("LATIN", "DEVANAGARI", "MODIFIER", "MICRO", "FEMININE", "MASCULINE")
     return letter.isalpha() and not unicodedata.name(letter, "").startswith(known)

@@ -155,6 +155,10 @@ class ImageDocument:
                 return upright(grey, orientation_of(image))
         elif self._kind == "JPEG2000":
             damage.check_jpeg2000(self._bytes())
+        elif self._kind == "WEBP" and image.mode == "RGB" and len(self) == 1:  # Faster, in grey.
+            flags = cv2.IMREAD_GRAYSCALE | cv2.IMREAD_IGNORE_ORIENTATION
+            if (grey := cv2.imdecode(np.frombuffer(self._bytes(), np.uint8), flags)) is not None:
+                return upright(grey, orientation_of(image))
         elif (deep := self._deep_grey(image)) is not None:
             return stretch(deep)
         return grey_of(image)

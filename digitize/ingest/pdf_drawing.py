@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from pypdfium2 import raw
 
 from digitize.arrays import Array
 from digitize.errors import UnreadableError
+from digitize.ingest import damage
 from digitize.ingest.pdf_structure import Parts
 from digitize.ingest.scan import check_size, is_square
 
@@ -30,6 +32,10 @@ FINE_ENOUGH = 0.9
 LONG_ENOUGH = 2400
 #: A clipping path of more points than a rectangle's gives an image a shape of its own.
 RECTANGLE_POINTS = 5
+#: An image that comes within this share of the page's length of every edge hides all under it.
+NEAR_EDGE = 0.01
+#: Sizes that differ by this many pixels are one, rounded two ways.
+ROUNDING = 1.5
 
 
 def shown_objects(page: pdfium.PdfPage) -> list[pdfium.PdfObject]:
@@ -68,16 +74,29 @@ def choose_scale(
     return max(min(own, LONGEST / longest), min(drawn, A4_PIXELS / longest)), False
 
 
-def covers(image: pdfium.PdfObject, page: pdfium.PdfPage, slack: float) -> bool:
-    """Whether an image fills the page, unclipped and unblended, to within `slack` units."""
-    if image.container is not None or raw.FPDFPageObj_HasTransparency(image):
-        return False
-    box = np.array(page.get_bbox())
-    for path in _clips(image):
-        spare = np.concatenate([box[:2] - np.min(path, 0), np.max(path, 0) - box[2:]])
-        if len(path) > RECTANGLE_POINTS or spare.min() < -slack:
-            return False
-    return bool(np.abs(image.get_bounds() - box).max() <= slack)
+def covers(image: pdfium.PdfObject, page: pdfium.PdfPage) -> bool:
+    slack = NEAR_EDGE * max(page.get_size())
+    return _is_bare(image, page) and _holds(image.get_bounds(), page.get_bbox(), slack)
+
+
+def pixels_of(
+    page: pdfium.PdfPage,
+    shown: list[pdfium.PdfObject],
+    parts: Parts,
+    size: tuple[int, int],
+    exact: bool,
+) -> Array:
+    """Raises `DamageError` where PDFium would draw what it could, and say nothing."""
+    if exact and (grey := _lone_jpeg(page, shown[0], parts, size)) is not None:
+        return grey
+    parts.check()
+    # Even a lone image is drawn, so that its masks, clipping and rotation hold as in a viewer.
+    grey = draw(page, size, exact)
+    if grey[::8, ::8].min() == 255:  # PDFium leaves out an image that it cannot decode.
+        for image in shown:
+            if isinstance(image, pdfium.PdfImage):
+                image.get_bitmap().close()
+    return grey
 
 
 def draw(
@@ -123,6 +142,45 @@ def to_pixels(page: pdfium.PdfPage, width: int, height: int) -> pdfium.PdfMatrix
     centred = pdfium.PdfMatrix().translate(-(left + right) / 2, -(bottom + top) / 2)
     turned = centred.scale(1 / (right - left), 1 / (top - bottom)).rotate(page.get_rotation())
     return turned.scale(width, -height).translate(width / 2, height / 2)
+
+
+def _lone_jpeg(
+    page: pdfium.PdfPage, image: pdfium.PdfObject, parts: Parts, size: tuple[int, int]
+) -> Array | None:
+    """Decoded straight to grey and laid on the page, which is much faster than drawing it."""
+    (width, height), matrix = size, image.get_matrix()
+    if not (matrix.a > 0 < matrix.d and matrix.b == matrix.c == 0 and _is_bare(image, page)):
+        return None
+    left, top, right, bottom = to_pixels(page, width, height).on_rect(*image.get_bounds())
+    if not (jpeg := parts.plain_jpeg()) or (grey := damage.decode_jpeg(jpeg)) is None:
+        return None
+    grey = np.rot90(grey, -page.get_rotation() // 90)
+    if np.abs(np.subtract(grey.shape, (bottom - top, right - left))).max() > ROUNDING:
+        return None
+    x, y = round(left), round(top)
+    seen = grey[max(-y, 0) : max(height - y, 0), max(-x, 0) : max(width - x, 0)]
+    paper = np.full((height, width), 255, np.uint8)
+    paper[max(y, 0) :, max(x, 0) :][: seen.shape[0], : seen.shape[1]] = seen
+    return paper
+
+
+def _is_bare(image: pdfium.PdfObject, page: pdfium.PdfPage) -> bool:
+    """Whether an image is neither blended with the page, nor clipped within it."""
+    if image.container is not None or raw.FPDFPageObj_HasTransparency(image):
+        return False
+    bounds, box = image.get_bounds(), page.get_bbox()
+    seen = (*np.maximum(bounds, box)[:2], *np.minimum(bounds, box)[2:])
+    slack = ROUNDING * (bounds[2] - bounds[0]) / image.get_px_size()[0]
+    return all(
+        len({x for x, _ in path}) == len({y for _, y in path}) == 2
+        and len(set(path)) == 4
+        and _holds((*np.min(path, 0), *np.max(path, 0)), seen, slack)
+        for path in _clips(image)
+    )
+
+
+def _holds(outer: Sequence[float], inner: Sequence[float], slack: float) -> bool:
+    return bool((np.subtract(outer, inner) * (1, 1, -1, -1)).max() <= slack)
 
 
 def _as_scan(image: pdfium.PdfImage, parts: Parts, page_area: float) -> tuple[float, bool] | None:

@@ -102,7 +102,7 @@ def _marks(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix) -> list[Mark]:
     spans = []
     for _, group in groupby(items, key=lambda item: _address(_stating(item) or item.raw)):
         if shown := [item for item in group if not is_invisible(item)]:
-            spans.append((run := _run(shown, to_pixels), _edges(shown, to_pixels)))
+            spans.append((run := _run(shown, to_pixels), shown))
             runs |= {_address(item.raw): run for item in shown}
     with closing(page.get_textpage()) as text:
         marks = list(_characters(text, runs, to_pixels))
@@ -113,7 +113,8 @@ def _marks(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix) -> list[Mark]:
     for mark in marks:
         by_run[mark.run].append(mark)
     marks, spaced = [], False
-    for run, edges in spans:
+    for run, shown in spans:
+        edges = _edges(shown, to_pixels)
         own = by_run[run] if run.stated is None else list(_stated(run, edges))
         if own and (spaced or any(mark.gap == "space" for mark in by_run[run][:1])):
             own[0] = own[0]._replace(gap="space")

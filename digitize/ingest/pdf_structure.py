@@ -51,14 +51,14 @@ class Parts:
         (image,) = self.images
         space = _colour_space(image)
         plain = (
-            _filters(image) == ["/DCTDecode"]
+            _filters(image)[-1:] == ["/DCTDecode"]
             and self.is_opaque(size_of(image))
             and space in ("/DeviceGray", "/DeviceRGB", "/ICCBased")
             and _components(image) != 4
             and list(image.get("/Decode", [])) in ([], [0, 1], [0, 1] * 3)
             and "/ColorTransform" not in _parameters(image)
         )
-        return data if plain and _has_size(data := image.read_raw_bytes(), image) else None
+        return data if plain and _has_size(data := _innermost(image), image) else None
 
     def check(self) -> None:
         for image in self.images:

@@ -11,7 +11,6 @@ import pypdfium2 as pdfium
 from PIL import Image
 from pypdfium2 import raw
 
-from digitize.arrays import Array
 from digitize.errors import UnreadableError
 from digitize.ingest import damage, pdf_drawing
 from digitize.ingest.borrowed import quietly
@@ -24,8 +23,6 @@ from digitize.ingest.text import Field, TextLayer
 from digitize.page import Box
 
 _DAMAGED = "the page is damaged"
-#: An image within this share of the page's length from each of its edges hides all under it.
-NEAR_EDGE = 0.01
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ class PdfDocument:
                 grey = pdf_drawing.draw_with_poppler(self._path, index, max(width, height))
             else:
                 _hide(page, fields)
-                grey = _pixels(page, shown, parts, (width, height), exact)
+                grey = pdf_drawing.pixels_of(page, shown, parts, (width, height), exact)
             has_words = _has_words(page, shown, parts)
             self._last = _Scanned(index, page if has_words or fields else None, has_words, fields)
             if self._last.page is not None:
@@ -166,44 +163,12 @@ def _hide(page: pdfium.PdfPage, fields: list[Undrawn]) -> None:
         raw.FPDFPage_CloseAnnot(annotation)
 
 
-def _pixels(
-    page: pdfium.PdfPage,
-    shown: list[pdfium.PdfObject],
-    parts: Parts,
-    size: tuple[int, int],
-    exact: bool,
-) -> Array:
-    if exact and (grey := _lone_jpeg(page, shown[0], parts)) is not None:
-        return grey
-    parts.check()
-    # Even a lone image is drawn, so that its masks, clipping and rotation hold as in a viewer.
-    grey = pdf_drawing.draw(page, size, exact)
-    if grey[::8, ::8].min() == 255:  # PDFium leaves out an image that it cannot decode.
-        for image in shown:
-            if isinstance(image, pdfium.PdfImage):
-                image.get_bitmap().close()
-    return grey
-
-
-def _lone_jpeg(page: pdfium.PdfPage, image: pdfium.PdfObject, parts: Parts) -> Array | None:
-    """Decoded straight to grey, which is several times as fast as drawing it."""
-    matrix = image.get_matrix()
-    half_pixel = matrix.a / image.get_px_size()[0] / 2
-    upright = matrix.a > 0 and matrix.d > 0 and matrix.b == matrix.c == 0
-    jpeg = parts.plain_jpeg() if upright and pdf_drawing.covers(image, page, half_pixel) else None
-    if not jpeg or (grey := damage.decode_jpeg(jpeg)) is None:
-        return None
-    return np.ascontiguousarray(np.rot90(grey, -page.get_rotation() // 90))
-
-
 def _has_words(page: pdfium.PdfPage, shown: list[pdfium.PdfObject], parts: Parts) -> bool:
     """Some scanners hide their OCR under the image, instead of making it invisible."""
-    slack, under_scan = NEAR_EDGE * max(page.get_size()), False
-    for item in reversed(shown):
-        if item.type == raw.FPDF_PAGEOBJ_TEXT:
-            return not under_scan
-        if isinstance(item, pdfium.PdfImage) and len(shown) > 1 and not under_scan:
-            under_scan = parts.is_opaque(item.get_px_size()) and pdf_drawing.covers(
-                item, page, slack
-            )
-    return False
+    texts = [index for index, item in enumerate(shown) if item.type == raw.FPDF_PAGEOBJ_TEXT]
+    return bool(texts) and not any(
+        isinstance(item, pdfium.PdfImage)
+        and parts.is_opaque(item.get_px_size())
+        and pdf_drawing.covers(item, page)
+        for item in shown[texts[-1] :]
+    )
