@@ -3,6 +3,7 @@
 It is derived from `pages` alone, and is made again if it is deleted or damaged.
 """
 
+import logging
 import os
 import shutil
 import sqlite3
@@ -22,6 +23,8 @@ DATABASE = "catalogue.sqlite"
 PATIENCE = 600
 #: Documents in one transaction. A first indexing that is stopped keeps those that it finished.
 BATCH = 1000
+#: Indexing more documents than this takes long enough to be worth a word.
+LONG_WAIT = 10_000
 _SCHEMA = """
 begin immediate;
 create table if not exists folders (path text primary key, changed) without rowid;
@@ -79,6 +82,8 @@ class Catalogue:
 
     def update(self, thorough: bool) -> None:
         found = survey(self.out, self.db, thorough)
+        if len(found.documents) > LONG_WAIT:
+            logging.getLogger(__name__).warning("Indexing %d documents.", len(found.documents))
         for first in range(0, len(found.documents), BATCH):
             self._take_in(found.documents[first : first + BATCH], found)
         if found.folders and self._may_write():
