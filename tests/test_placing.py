@@ -9,7 +9,7 @@ import pytest
 from stored import answer, contents, kills, origin_of, scan, take_in
 
 from digitize.store import paths, placing
-from digitize.store.originals import find_original
+from digitize.store.originals import find_original, kept_scan
 from digitize.store.results import Results, documents
 from digitize.store.tables import failed_row
 from digitize.store.writing import prepare
@@ -146,3 +146,13 @@ def test_a_name_changes_on_disk_only_where_the_disk_needs_it(scans, out, monkeyp
     take_in(scans, out)
     (retired,) = (path.name for path in (out / "replaced").iterdir())
     assert Results(out, "a:b", retired).rows()[0].text == "पाठ 0\n"
+
+
+def test_a_kept_scan_is_found_after_its_ending_changed(scans, out):
+    scan(scans / "a.jpg", "एक")
+    take_in(scans, out)
+    scan(kept := kept_scan(out, Results(out, "a.jpg").row(1).sha256, "a.jpg"), "एक")
+    (scans / "a.jpg").rename(scans / "a.jpeg")
+    take_in(scans, out)
+    (scans / "a.jpeg").unlink()
+    assert find_original(out, Results(out, "a.jpeg").row(1)) == kept

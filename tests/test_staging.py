@@ -182,3 +182,13 @@ def test_no_temporary_file_ever_lies_among_the_results(out):
         assert len(pl.read_parquet(copy / "pages")) == 1
         assert len(pl.read_parquet(copy / "words")) in (1, 2)
         assert not list((copy / "text").rglob(".*"))
+
+
+def test_a_complete_document_has_its_pages_linked(out):
+    results = store(out, "a", "वाक्य यहाँ से चलता", "हुआ यहाँ पहुँचा।")
+    assert not results.row(2).regions[0].continues
+    results.commit([], link=True)
+    assert results.row(2).regions[0].continues
+    stamp = results.stamp()
+    results.commit([], link=True)
+    assert results.stamp() == stamp

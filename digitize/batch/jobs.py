@@ -90,7 +90,7 @@ def read_page(request: Request, file: File, number: int, again: bool, alone: boo
 def store(request: Request, source: str, rows: Sequence[PageRow]) -> Stored:
     """Record a document's last rows, and link its pages to each other."""
     results = Results(request.out, source)
-    edited = results.commit(rows)
+    edited = results.commit(rows, link=True)
     return Stored(results.stamp(), results.outdated_exports(parse_formats(request.formats)), edited)
 
 

@@ -30,10 +30,10 @@ def find_original(out: Path, origin: Origin) -> Path:
     try:
         if sha256_of(path) == origin.sha256:
             return path
+        cause = ": another file has its name"
     except OSError as error:
-        raise UnreadableError(
-            f"the scan {origin.root}/{origin.source} is gone ({error.strerror})"
-        ) from error
-    raise UnreadableError(
-        f"the scan {origin.root}/{origin.source} is gone: another file has its name"
-    )
+        cause = f" ({error.strerror})"
+    # It may have been kept before it was renamed, with another ending.
+    if origin.sha256 and (other := next(kept.parent.glob(f"{origin.sha256}*"), None)):
+        return other
+    raise UnreadableError(f"the scan {origin.root}/{origin.source} is gone{cause}")

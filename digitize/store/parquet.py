@@ -35,7 +35,8 @@ def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
         if missing := _ALWAYS.intersection(columns or _ALWAYS).difference(table.schema.names):
             raise ValueError(f"it has no column {min(missing)}")
     except _BAD_BYTES as error:
-        raise DamagedError(f"{path} is damaged: run again to read its scan anew") from error
+        advice = "run again to read its scan anew, or delete it if the scan is gone"
+        raise DamagedError(f"{path} is damaged: {advice}") from error
     return table
 
 

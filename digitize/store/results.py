@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from digitize.atomic import TEMPORARY, remove, write_bytes
+from digitize.atomic import TEMPORARY, remove
 from digitize.errors import UnreadableError
 from digitize.page import Page
+from digitize.page.linking import link_pages
 from digitize.page.table import words_table
 from digitize.settings import FORMATS
-from digitize.store import moving, staging, tables
+from digitize.store import staging, tables
 from digitize.store.folder import RESULT_TREES, held, require_results
-from digitize.store.parquet import DamagedError, encode, encode_over, read_table
-from digitize.store.paths import PAGES_FILE, Paths, is_cut
-from digitize.store.paths import UNFINISHED as UNFINISHED
+from digitize.store.parquet import DamagedError, encode, read_table
+from digitize.store.paths import PAGES_FILE, UNFINISHED, Paths, is_cut
 from digitize.store.tables import Origin, PageRow
 
 Change = Callable[[Page], Page]
@@ -90,7 +90,7 @@ class Results(Paths):
             staging.publish(self)
             rows = [row for row in self.rows() if row.status != "failed"]
             if sha256:
-                self.clear_unrecorded(sha256, {row.page or 0 for row in rows}, count)
+                self._clear_unrecorded(sha256, {row.page or 0 for row in rows}, count)
         return rows
 
     def put(
@@ -125,14 +125,18 @@ class Results(Paths):
                     return Written(row, False)
             shutil.rmtree(drafted)  # It was corrected meanwhile.
 
-    def commit(self, rows: Iterable[PageRow]) -> list[int]:
-        """Record new rows and publish staged pages. Returns those whose edits were set aside."""
+    def commit(self, rows: Iterable[PageRow], link: bool = False) -> list[int]:
+        """Record new rows and publish staged pages. Returns those whose edits were set aside.
+
+        With `link`, the document is complete, and its pages' regions are settled by each other.
+        """
         rows = list(rows)
         if len(rows) == 1 and not self.pages_path.exists():  # Nobody else can be writing to it.
-            self.write(self.pages_path, encode(tables.pages_table(rows)), flush=False)
+            table = tables.pages_table(list(link_pages(rows)) if link else rows)
+            self.write(self.pages_path, encode(table), flush=False)
             return []
         with held(self.out, self.lock):
-            return staging.publish(self, rows)
+            return staging.publish(self, rows, link)
 
     def revise(
         self, numbers: Iterable[int], change: Change, sha256: str | None = None
@@ -150,7 +154,7 @@ class Results(Paths):
             staging.publish(self)
         return revised
 
-    def clear_unrecorded(self, sha256: str, recorded: set[int], count: int) -> None:
+    def _clear_unrecorded(self, sha256: str, recorded: set[int], count: int) -> None:
         for tree in RESULT_TREES:
             for path in self.files(tree):
                 number = int(path.stem) if path.stem.isdecimal() else None
@@ -166,24 +170,6 @@ class Results(Paths):
         for place, number in enumerate(stored["page"].to_pylist()):
             if number in numbers:
                 yield from tables.rows_from(stored.slice(place, 1))
-
-    def write_rows(self, rows: Iterable[PageRow]) -> None:
-        table = tables.pages_table(sorted(rows, key=lambda row: row.page or 0))
-        write_bytes(self.pages_path, encode_over(table, self.pages_path))
-        self.note_change()
-
-    def has_page(self, number: int) -> bool:
-        return self.text_path(number).exists() and self.words_path(number).exists()
-
-    def write_page(self, page: Page, sha256: str, ours: str | None) -> bool:
-        number, text = page.number or 0, page.text
-        edited = self.set_aside(self.text_path(number), sha256, (text, ours))
-        write_bytes(self.words_path(number), encode(words_table(page, sha256)))
-        write_bytes(self.text_path(number), text.encode())
-        return edited
-
-    def retire(self, sha256: str) -> None:
-        moving.retire(self, sha256)
 
 
 def documents(

@@ -13,9 +13,11 @@ import pyarrow as pa
 
 from digitize.atomic import TEMPORARY, create, move
 from digitize.page import Page
+from digitize.page.linking import link_pages
 from digitize.page.table import words_table
 from digitize.store import tables
 from digitize.store.folder import held
+from digitize.store.migration import upgraded_pages
 from digitize.store.parquet import DamagedError, encode, encode_over, read_table
 from digitize.store.paths import PENDING, Paths, lock_of
 from digitize.store.tables import PageRow
@@ -38,7 +40,7 @@ def stage(paths: Paths, drafted: Path, number: int) -> None:
     move(drafted, target)
 
 
-def publish(paths: Paths, offered: Iterable[PageRow] = ()) -> list[int]:
+def publish(paths: Paths, offered: Iterable[PageRow] = (), link: bool = False) -> list[int]:
     """Under the document's lock: take in the staged pages, and rows of pages that had none.
 
     Returns the pages whose text somebody had edited, which is set aside.
@@ -46,8 +48,9 @@ def publish(paths: Paths, offered: Iterable[PageRow] = ()) -> list[int]:
     folders = list((paths.out / PENDING).glob(f"{paths.key}-*"))
     staged = {folder: row for folder in folders if (row := _staged_row(folder))}
     offered, edited = list(offered), []
-    if staged or offered:
-        stored = stored_table(paths)
+    if staged or offered or link:
+        # A document may have been copied in from a folder of an earlier format.
+        stored = upgraded_pages(stored_table(paths), paths.folder("words"))
         places = {number: place for place, number in enumerate(stored["page"].to_pylist())}
         for folder, row in staged.items():
             place, number = places.get(row.page), row.page or 0
@@ -55,7 +58,8 @@ def publish(paths: Paths, offered: Iterable[PageRow] = ()) -> list[int]:
             is_waiting = (folder / "text").exists()
             if is_waiting and paths.set_aside(paths.text_path(number), row.sha256 or "", ours):
                 edited.append(number)
-        if (table := _merged(stored, list(staged.values()), offered)) is not None:
+        table = _merged(stored, list(staged.values()), offered)
+        if (table := _linked(table) if link else table) is not stored:
             _replace(paths, table, staged)
     for folder in folders:
         shutil.rmtree(folder)
@@ -96,8 +100,8 @@ def _staged_row(folder: Path) -> PageRow | None:
         return None
 
 
-def _merged(stored: pa.Table, staged: list[PageRow], offered: list[PageRow]) -> pa.Table | None:
-    """None if nothing changes. Only a staged page takes the place of a good one."""
+def _merged(stored: pa.Table, staged: list[PageRow], offered: list[PageRow]) -> pa.Table:
+    """The same table if nothing changes. Only a staged page takes the place of a good one."""
     numbers, statuses, hashes = (stored[name].to_pylist() for name in ("page", "status", "sha256"))
     new = {row.page: row for row in staged}
     good = {n for n, status in zip(numbers, statuses, strict=True) if status != "failed"} | set(new)
@@ -107,7 +111,7 @@ def _merged(stored: pa.Table, staged: list[PageRow], offered: list[PageRow]) -> 
             if row.status != "failed":
                 good.add(row.page)
     if not new:
-        return None
+        return stored
     if len(new) > 1:
         new.pop(None, None)
     latest = next(reversed(new.values()))
@@ -119,6 +123,12 @@ def _merged(stored: pa.Table, staged: list[PageRow], offered: list[PageRow]) -> 
 
     dropped = set(filter(is_superseded, range(len(numbers))))
     return tables.spliced(stored, dropped, list(new.values()))
+
+
+def _linked(table: pa.Table) -> pa.Table:
+    rows = tables.rows_from(table)
+    linked = list(link_pages(rows))
+    return table if linked == rows else tables.pages_table(linked)
 
 
 def _replace(paths: Paths, table: pa.Table, staged: dict[Path, PageRow]) -> None:

@@ -4,17 +4,13 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from digitize.atomic import write_bytes
 from digitize.page import Language, Page, Region, Status, Word, regions_around
 from digitize.page.columns import column, lists_of, table_of, times_in
 from digitize.page.table import EDGES, WORDS, box_from, lines_from, typed
-from digitize.store.parquet import encode
-from digitize.store.parquet import read_table as read_table
 
 _REGION = pa.struct(
     [
@@ -204,7 +200,3 @@ def page_from(row: PageRow, words: pa.Table | None) -> Page:
         row.rotation or 0, row.skew or 0.0,
         row.regions or regions_around(lines), row.language, row.unread or 0.0,
     )  # fmt: skip
-
-
-def write_table(table: pa.Table, path: Path) -> None:
-    write_bytes(path, encode(table))
