@@ -1,13 +1,18 @@
 """A damaged file is never taken for a whole one, and whatever a file raises, it alone fails."""
 
+import os
 import random
+import shutil
 import struct
+import sys
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 
 import numpy as np
 import pikepdf
+import psutil
 import pytest
+from helpers import eventually, needs_program, rows, run
 from pdfs import add_page, add_scan, bilevel, encoded, image_stream, saved, typed
 from pikepdf import Dictionary, Name
 from PIL import Image
@@ -194,3 +199,34 @@ def test_what_cannot_be_read_is_a_failed_page(picture, tmp_path):
     for array in (huge, np.zeros((1, 40_000), np.uint8), np.zeros((0, 5)), np.zeros(9)):
         (page,) = digitize.read(array)
         assert (page.status, bool(page.error)) == ("failed", True)
+
+
+def test_a_jpeg_that_was_deflated_is_checked_at_both_levels(picture, tmp_path):
+    pdf = pikepdf.new()
+    for damage in (bytes, zeroed):
+        image = add_scan(pdf, picture).Resources.XObject.Scan
+        data = damage(zlib.compress(image.read_raw_bytes(), 0))
+        image.write(data, filter=[Name.FlateDecode, Name.DCTDecode])
+    assert [bool(page) for page in scans_of(saved(pdf, tmp_path))] == [True, False]
+
+
+@needs_program("pdftoppm")
+@pytest.mark.skipif(sys.platform == "win32", reason="the stand-in is a shell script")
+def test_pdftoppm_does_not_outlive_a_page_that_timed_out(scans, out, tmp_path, monkeypatch):
+    pdf, noted = pikepdf.new(), tmp_path / "pid"
+    add_page(pdf)
+    saved(pdf, scans)
+    (stand_in := tmp_path / "pdftoppm").write_text(
+        f'#!/bin/sh\n[ "$1" = -v ] && exec {shutil.which("pdftoppm")} -v\n'
+        f"echo $$ > '{noted}'\nexec sleep 600\n"
+    )
+    stand_in.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
+    for limit in (3, 15, 60):  # A slow machine may not get as far as starting it.
+        run(scans, out, pdf_renderer="poppler", time_limit=limit, force=True)
+        if noted.exists():
+            break
+    assert "time limit" in rows(out)[0]["error"]
+    with suppress(psutil.NoSuchProcess):
+        drawing = psutil.Process(int(noted.read_text()))
+        eventually(lambda: drawing.status() == psutil.STATUS_ZOMBIE)

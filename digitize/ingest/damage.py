@@ -53,7 +53,9 @@ def decode_jpeg(data: bytes, smallest: bool = False) -> Array | None:
             marker in _AMID_PIXELS and count > STRAY_BYTES
         ):
             raise DamageError(CORRUPT)
-    elif complaint.startswith("Corrupt JPEG data") and "ICC" not in complaint:
+    elif (
+        complaint.startswith(("Corrupt JPEG data", "Unsupported marker")) and "ICC" not in complaint
+    ):
         raise DamageError(CUT_SHORT if "premature" in complaint else CORRUPT)
     return None
 

@@ -96,7 +96,9 @@ def size_of(image: Object) -> Size:
 def _gather(holder: Object, resources: Object, parts: Parts, seen: set[tuple[int, int]]) -> None:
     for operator, name in _named(holder):
         if operator == "Tf":
-            found = font_program(dictionary(dictionary(resources, "/Font"), name))
+            font = dictionary(dictionary(resources, "/Font"), name)
+            parts.incomplete |= not len(font)
+            found = font_program(font)
         else:
             found = dictionary(resources, "/XObject").get(name)
             parts.incomplete |= not isinstance(found, Stream)
@@ -148,11 +150,15 @@ def _components(image: Object) -> int:
 
 def _innermost(stream: Object) -> bytes:
     """The data as its last filter is given it."""
-    outer = _filters(stream)[:-1]
+    outer, data = _filters(stream)[:-1], stream.read_raw_bytes()
+    if not data and stream.get("/Length"):  # qpdf found no end to it.
+        raise damage.DamageError(damage.CUT_SHORT)
     if not outer:
-        return stream.read_raw_bytes()
+        return data
+    if outer[0] == "/FlateDecode":
+        damage.check_flate(data)
     with pikepdf.new() as scratch:
-        copy = scratch.make_stream(stream.read_raw_bytes(), Filter=[Name(name) for name in outer])
+        copy = scratch.make_stream(data, Filter=[Name(name) for name in outer])
         return _decoded(copy)
 
 
