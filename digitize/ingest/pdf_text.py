@@ -54,7 +54,7 @@ class PdfText:
         changed = cv2.absdiff(before, draw(self._page, size, part=part)) > SEEN_CHANGE
         for run, mode in zip(runs, modes, strict=True):
             raw.FPDFTextObj_SetTextRenderMode(run, mode)
-        letters = np.array([mark.text.isalnum() and not mark.run.stated for mark in marks])
+        letters = np.array([_has_a_waist(mark) for mark in marks])
         seen = _seen(changed, boxes - part[:2] * 2, letters)
         starts = np.cumsum([0] + [len(word.glyphs) for word in words[:-1]])
         whole = np.logical_and.reduceat(seen, starts)
@@ -74,6 +74,11 @@ def _word(marks: list[Mark]) -> TextWord:
         for text, run, (left, top, right, bottom), *_ in marks
     )
     return TextWord(glyphs, Box.around([glyph.box for glyph in glyphs]), main.angle or 0)
+
+
+def _has_a_waist(mark: Mark) -> bool:
+    """Whether it surely has ink at half its height, as a colon or an eyelash ra has not."""
+    return mark.text.isascii() and mark.text.isalnum() and not mark.run.stated
 
 
 def _seen(changed: Array, boxes: Array, letters: Array) -> Array:
