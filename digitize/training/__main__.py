@@ -6,11 +6,14 @@ from pathlib import Path
 import click
 
 from digitize.batch.process import tune_memory
+from digitize.training.detector import steps as detector_steps
 from digitize.training.lines import steps as line_steps
 from digitize.training.options import data_argument, system_fonts_option
 
 commands = click.Group()
-app = click.CommandCollection(sources=[commands, line_steps.commands], help=__doc__)
+app = click.CommandCollection(
+    sources=[commands, line_steps.commands, detector_steps.commands], help=__doc__
+)
 
 
 @commands.command()

@@ -1,0 +1,1 @@
+"""Train the line detector, on pieces of made-up and real pages."""
