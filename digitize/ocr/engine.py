@@ -10,6 +10,7 @@ from digitize.ocr.prepare.frame import Pyramid
 from digitize.ocr.recognize.readings import Reading, Recognizer
 from digitize.ocr.recognize.review import review
 from digitize.ocr.recognize.second_look import look_again
+from digitize.ocr.recognize.show_through import without_show_through
 from digitize.ocr.recognize.strips import cut_strips
 from digitize.ocr.sideways import read_sideways
 from digitize.page import Page
@@ -30,6 +31,7 @@ class Engine:
         found = self.detector.detect(pyramid)
         readings = self.recognizer.read(cut_strips(found.frame, found.tracks))
         found, readings = right_way_up(found, readings, self.detector, self.recognizer)
+        readings = without_show_through(readings, self.recognizer)
         return found, look_again(
             readings, lambda tracks: self.recognizer.read(cut_strips(found.frame, tracks))
         )

@@ -3,31 +3,58 @@
 The detector tells level print from upright print well, and up from down less well.
 """
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 from digitize.ocr.detect.detection import Detection, Detector
 from digitize.ocr.recognize.readings import Reading, Recognizer
 from digitize.ocr.recognize.strips import cut_strips
 
 #: A page that reads with this confidence is the right way up.
-SURE_PAGE = 0.7
+SURE_PAGE = 0.85
 #: Any other is turned, if that raises its confidence by this much.
-TURN_GAIN = 0.15
+TURN_GAIN = 0.1
+#: This many of its longest lines are first tried on their heads.
+SAMPLE = 3
+#: Print of fewer cores in all than this says too little to be turned on its looks alone.
+LITTLE_PRINT = 25
 
 
 def right_way_up(
     found: Detection, readings: list[Reading], detector: Detector, recognizer: Recognizer
 ) -> tuple[Detection, list[Reading]]:
-    frame, best = found.frame, sureness(readings)
-    if best >= SURE_PAGE or (len(readings) < 2 and not frame.rotation):
-        return found, readings
-    for rotation in sorted({0, (frame.rotation + 180) % 360} - {frame.rotation}):
-        turned = detector.detect(frame.pyramid, rotation)
+    pyramid = found.frame.pyramid
+    for rotation in list(_other_rotations(found, readings, recognizer)):
+        turned = detector.detect(pyramid, rotation)
         read = recognizer.read(cut_strips(turned.frame, turned.tracks))
-        if sureness(read) > best + TURN_GAIN:
-            found, readings, best = turned, read, sureness(read)
+        if _merit(turned, read) > _merit(found, readings):
+            found, readings = turned, read
     return found, readings
 
 
 def sureness(readings: list[Reading]) -> float:
     """The mean confidence along the lines."""
-    total = sum(reading.track.length for reading in readings)
-    return sum(reading.confidence * reading.track.length for reading in readings) / (total or 1)
+    return sum(r.confidence * r.track.length for r in readings) / (_length(readings) or 1)
+
+
+def _other_rotations(
+    found: Detection, readings: list[Reading], recognizer: Recognizer
+) -> Iterator[int]:
+    rotation, unsure = found.frame.rotation, sureness(readings) < SURE_PAGE
+    little = _length(readings) < LITTLE_PRINT
+    if rotation and (unsure or little):
+        yield 0
+    if unsure and rotation != 180 and (rotation or not little):
+        sample = sorted(readings, key=lambda reading: -reading.track.length)[:SAMPLE]
+        # A strip's core lies in its middle, so it is still there when the strip is turned.
+        over = [replace(r.strip, image=r.strip.image[::-1, ::-1]) for r in sample]
+        if sureness(recognizer.read(over)) > sureness(sample):
+            yield (rotation + 180) % 360
+
+
+def _merit(found: Detection, readings: list[Reading]) -> float:
+    return sureness(readings) - TURN_GAIN * bool(found.frame.rotation)
+
+
+def _length(readings: list[Reading]) -> float:
+    return sum(reading.track.length for reading in readings)

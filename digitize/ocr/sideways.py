@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from digitize.arrays import Array
 from digitize.ocr.detect.detection import Detection, Detector
-from digitize.ocr.orientation import SURE_PAGE, sureness
-from digitize.ocr.prepare.frame import Pyramid, moved
-from digitize.ocr.recognize.readings import Reading, Recognizer
+from digitize.ocr.orientation import sureness
+from digitize.ocr.prepare.frame import Part, moved
+from digitize.ocr.recognize.readings import Reading, ReadWord, Recognizer
 from digitize.ocr.recognize.strips import cut_strips
 
 #: The turned print is looked at again with this many cores of the page round it.
-SURROUNDINGS = 2.0
+SURROUNDINGS = 3.0
+#: Drawings and borders can pass for turned print, which must therefore read this well.
+SURE = 0.7
 
 
 def read_sideways(found: Detection, detector: Detector, recognizer: Recognizer) -> list[Reading]:
@@ -21,20 +22,17 @@ def read_sideways(found: Detection, detector: Detector, recognizer: Recognizer) 
     if not len(boxes):
         return []
     reach = SURROUNDINGS * frame.core
-    around = np.hstack([boxes[:, :2].min(axis=0) - reach, boxes[:, 2:].max(axis=0) + reach])
-    left, top, right, bottom = moved(around[None], frame.to_scan)[0].clip(0).astype(int)
-    part = Pyramid(frame.pyramid[0][top:bottom, left:right].copy())
-    if not part[0].size:
-        return []
-    from_scan, ways = cv2.invertAffineTransform(frame.to_scan), []
+    part = Part(
+        frame, np.hstack([boxes[:, :2].min(axis=0) - reach, boxes[:, 2:].max(axis=0) + reach])
+    )
+    ways = []
     for turn in (90, 270):
-        turned = detector.detect(part, (frame.rotation + turn) % 360, 1 / frame.zoom)
-        to_scan = turned.frame.to_scan + np.array([[0, 0, left], [0, 0, top]])
-        to_frame = from_scan @ np.vstack([to_scan, (0, 0, 1)])
+        turned = detector.detect(part.pyramid, (frame.rotation + turn) % 360, 1 / part.zoom)
+        to_frame = part.to_frame(turned.frame)
         tracks = [t for t in turned.tracks if _touches(moved(np.array([t.box]), to_frame), boxes)]
         ways.append((recognizer.read(cut_strips(turned.frame, tracks)), to_frame, turn))
     readings, to_frame, turn = max(ways, key=lambda way: sureness(way[0]))
-    return [_placed(one, to_frame, turn) for one in readings if one.confidence > SURE_PAGE]
+    return [_placed(reading, to_frame, turn) for reading in readings if reading.confidence > SURE]
 
 
 def _touches(line: Array, boxes: Array) -> bool:
@@ -45,21 +43,18 @@ def _touches(line: Array, boxes: Array) -> bool:
 
 def _placed(reading: Reading, to_frame: Array, turn: int) -> Reading:
     """In the page's frame: its aksharas where they are, and its track level, at its foot."""
-    words = []
-    for word in reading.words:
-        boxes = moved(
-            np.array([(a.left, a.top, a.right, a.bottom) for a in word.aksharas]), to_frame
-        )
-        aksharas = [
-            akshara._replace(left=left, top=top, right=right, bottom=bottom, angle=turn)
-            for akshara, (left, top, right, bottom) in zip(
-                word.aksharas, boxes.tolist(), strict=True
-            )
-        ]
-        words.append(word._replace(aksharas=aksharas))
     left, _, right, foot = moved(np.array([reading.track.box]), to_frame)[0].tolist()
-    header = np.full(2, foot - reading.track.core)
-    level = replace(
-        reading.track, left=left, right=right, xs=np.array([left, right]), ys=header, turn=turn
-    )
-    return Reading(replace(reading.strip, track=level), words)
+    core = reading.track.core * float(np.hypot(*to_frame[0, :2]))
+    xs, ys = np.array([left, right]), np.full(2, foot - core)
+    level = replace(reading.track, left=left, right=right, xs=xs, ys=ys, core=core, turn=turn)
+    words = [_turned(word, to_frame, turn) for word in reading.words]
+    return replace(reading, strip=replace(reading.strip, track=level), words=words)
+
+
+def _turned(word: ReadWord, to_frame: Array, turn: int) -> ReadWord:
+    boxes = moved(np.array([(a.left, a.top, a.right, a.bottom) for a in word.aksharas]), to_frame)
+    aksharas = [
+        akshara._replace(left=left, top=top, right=right, bottom=bottom, angle=turn)
+        for akshara, (left, top, right, bottom) in zip(word.aksharas, boxes.tolist(), strict=True)
+    ]
+    return word._replace(aksharas=aksharas)

@@ -1,7 +1,5 @@
 """From the network's masks to the boxes of rules, pictures and turned print. Sizes are in cores."""
 
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -10,7 +8,6 @@ import numpy as np
 from digitize.arrays import Array
 from digitize.ocr.detect import channels
 from digitize.ocr.detect.bands import EDGE, extremes
-from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import turning
 
 #: A shorter level stroke is a dash or a fraction's bar.
@@ -23,8 +20,6 @@ LEAST_PICTURE = 3.0
 LEAST_SIDEWAYS = (0.8, 2.5)
 #: A rule's mask is this many pixels thicker than the rule, on each side.
 RULE_HALO = 3
-#: What a rule would cut off a line is the rule's own ink, if it is no longer than this.
-SLIVER = 0.5
 
 
 class Areas(NamedTuple):
@@ -51,29 +46,6 @@ def find_areas(maps: Array, skew: float, core: float) -> Areas:
         _at_least(pictures, LEAST_PICTURE * core, LEAST_PICTURE * core),
         _at_least(sideways, LEAST_SIDEWAYS[0] * core, LEAST_SIDEWAYS[1] * core),
     )
-
-
-def cut_at_rules(tracks: list[Track], upright_rules: Array) -> list[Track]:
-    """No line crosses an upright rule."""
-    if not len(upright_rules):
-        return tracks
-    rules = sorted(((x0 + x1) / 2, top, bottom) for x0, top, x1, bottom in upright_rules.tolist())
-    return [piece for track in tracks for piece in _pieces(track, rules)]
-
-
-def _pieces(track: Track, rules: list[tuple[float, float, float]]) -> Iterator[Track]:
-    walls = [
-        x
-        for x, top, bottom in rules
-        if track.left < x < track.right and top < track.header(x) < bottom - track.core
-    ]
-    if not walls:
-        yield track
-        return
-    clear = SLIVER * track.core / 2
-    for left, right in pairwise([track.left - clear, *walls, track.right + clear]):
-        if right - left > 2 * clear + SLIVER * track.core:
-            yield track.between(left + clear, right - clear)
 
 
 def _at_least(boxes: Array, width: float, height: float) -> Array:

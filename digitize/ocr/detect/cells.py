@@ -14,7 +14,7 @@ MILD_REDUCTION = 1.3
 #: An image with a shorter side than this is a word or a line, and may be cut close to its ink.
 SMALL_SIDE = 200
 #: Such an image is given this many pixels of paper all round.
-MARGIN = 24
+MARGIN = 16
 #: A page with a smaller range of tones is stretched to this one.
 FULL_CONTRAST = 130
 #: But by no more than this, or the grain of blank paper would look like print.

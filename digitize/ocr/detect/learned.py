@@ -9,56 +9,72 @@ from digitize.arrays import Array, weighted_quantile
 from digitize.networks.modelfile import SHIPPED, ModelFile
 from digitize.networks.runtime import open_network
 from digitize.ocr.detect import channels
-from digitize.ocr.detect.areas import cut_at_rules, find_areas
+from digitize.ocr.detect.areas import find_areas
 from digitize.ocr.detect.bands import follow_bands
 from digitize.ocr.detect.cells import cells_of
+from digitize.ocr.detect.closer import ENLARGED_CORE, LEAST_CORE, look_closer
 from digitize.ocr.detect.detection import Detection
+from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
+from digitize.ocr.detect.snap import snap_to_header
 from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import Frame, Pyramid, turning
 
 SHIPPED_DETECTOR = SHIPPED / "parts" / "detector.model"
 #: A page is first seen with at most this many pixels.
-FIRST_PIXELS = 780_000
+FIRST_PIXELS = 400_000
 #: It is never seen with more than this many.
 MOST_PIXELS = 5_000_000
-#: The print's size is the core that this share of it is under.
-SMALL_SHARE = 0.25
-#: The network reads cores between these sizes well, in pixels.
-GOOD_CORES = (4.8, 30.0)
-#: Smaller print is enlarged to this core.
-ENLARGED_CORE = 6.5
-#: Larger print is reduced to this one.
+#: An image lower than this holds a word or a line, most likely.
+LOW_IMAGE = 200
+#: It is first seen this high.
+LINE_HEIGHT = 32
+#: But at no smaller scale than this, at which a paragraph would still be noticed.
+LEAST_LINE_SCALE = 0.4
+#: Its only line is read this many cores beyond each end, where there is nothing else to meet.
+LONE_REACH = 1.0
+#: A page is seen again, larger, if this share of its print is too small.
+SMALL_SHARE = 0.4
+#: Or smaller, if nearly all has a core of more pixels than this.
+MOST_CORE = 36.0
+#: It is then reduced to this core.
 REDUCED_CORE = 16.0
-#: Where nothing is found, an image lower than this is enlarged and any other is reduced.
-LOW_IMAGE = 60
+#: Where nothing is found, a low image is enlarged by this factor and any other is reduced by it.
+RETRY_FACTOR = 2.5
 
 
 class LineDetector:
     def __init__(self, path: Path) -> None:
         self._session = open_network(ModelFile(path)["network"])
+        self._input = self._session.get_inputs()[0].name
 
     def detect(
         self, pyramid: Pyramid, rotation: int | None = None, scale: float | None = None
     ) -> Detection:
-        first = scale or min(1.0, math.sqrt(FIRST_PIXELS / pyramid[0].size))
+        most = math.sqrt(MOST_PIXELS / pyramid[0].size)
+        first = min(scale or _first_scale(pyramid), most)
         maps, to_scan = self._look(pyramid, first, rotation or 0)
         if rotation is None:
             rotation = _rotation(maps)
             if rotation:
                 maps, to_scan = self._look(pyramid, first, rotation)
         tracks, skew = follow_bands(maps)
-        if not scale and (better := _better_scale(tracks, pyramid, first)) != first:
+        if not scale and (better := min(first * _correction(tracks, pyramid), most)) != first:
             maps, to_scan = self._look(pyramid, better, rotation)
             tracks, skew = follow_bands(maps)
         core = _core(tracks, 0.5) if tracks else channels.USUAL_CORE
         to_scan[:, :2] = to_scan[:, :2] @ turning(skew)
         areas = find_areas(maps, skew, core)
         frame = Frame(pyramid, to_scan, core, rotation, skew)
-        return Detection(frame, cut_at_rules(tracks, areas.upright_rules), *areas)
+        tracks = cut_at_rules(join_pieces(tracks), areas.upright_rules)
+        if len(tracks) == 1 and len(pyramid[0]) < LOW_IMAGE and not len(areas.upright_rules):
+            reach = LONE_REACH * tracks[0].core
+            tracks = [tracks[0].between(tracks[0].left - reach, tracks[0].right + reach)]
+        found = Detection(frame, snap_to_header(frame, tracks), *areas)
+        return found if scale else look_closer(found, self)
 
     def _look(self, pyramid: Pyramid, scale: float, rotation: int) -> tuple[Array, Array]:
         cells, to_scan = cells_of(pyramid, scale, rotation)
-        return self._session.run(None, {"cells": cells})[0][0], to_scan
+        return self._session.run(None, {self._input: cells})[0][0], to_scan
 
 
 def _rotation(maps: Array) -> int:
@@ -81,11 +97,16 @@ def _core(tracks: list[Track], share: float) -> float:
     return weighted_quantile(cores, lengths, share)
 
 
-def _better_scale(tracks: list[Track], pyramid: Pyramid, scale: float) -> float:
+def _first_scale(pyramid: Pyramid) -> float:
+    height, scale = len(pyramid[0]), min(1.0, math.sqrt(FIRST_PIXELS / pyramid[0].size))
+    return min(scale, max(LINE_HEIGHT / height, LEAST_LINE_SCALE)) if height < LOW_IMAGE else scale
+
+
+def _correction(tracks: list[Track], pyramid: Pyramid) -> float:
+    """How many times larger the page should be seen."""
     if not tracks:
-        factor = 0.4 if min(pyramid[0].shape) * scale > LOW_IMAGE else 2
-    elif (core := _core(tracks, SMALL_SHARE)) < GOOD_CORES[0]:
-        factor = ENLARGED_CORE / core
-    else:
-        factor = REDUCED_CORE / core if core > GOOD_CORES[1] else 1
-    return min(scale * factor, math.sqrt(MOST_PIXELS / pyramid[0].size))
+        return RETRY_FACTOR if len(pyramid[0]) < LOW_IMAGE else 1 / RETRY_FACTOR
+    core = _core(tracks, SMALL_SHARE)
+    if core < LEAST_CORE:
+        return ENLARGED_CORE / core
+    return REDUCED_CORE / core if core > MOST_CORE else 1

@@ -51,6 +51,14 @@ class Track:
         """Less than nothing, where they overlap."""
         return max(self.left - other.right, other.left - self.right)
 
+    def overlaps(self, other: "Track") -> bool:
+        """Whether the two share a stretch of one line."""
+        if self.gap_to(other) > -min(self.core, other.core):
+            return False
+        x = (max(self.left, other.left) + min(self.right, other.right)) / 2
+        apart = self.header(x) + self.core / 2 - other.header(x) - other.core / 2
+        return bool(abs(apart) < (self.core + other.core) / 2)
+
     def rescaled(self, factor: float) -> "Track":
         return replace(self, core=self.core * factor)
 

@@ -44,9 +44,23 @@ class Frame:
         """The scan's pixels in one of this frame's."""
         return math.hypot(self.to_scan[0, 0], self.to_scan[1, 0])
 
-    @property
-    def has_ink(self) -> bool:
-        return True
+
+class Part:
+    """What lies in a box of a frame, cut out of the scan to be looked at by itself."""
+
+    def __init__(self, frame: Frame, box: Array) -> None:
+        self.box, self.zoom = box, frame.zoom
+        height, width = frame.pyramid[0].shape
+        edges = moved(box[None], frame.to_scan)[0].astype(int)
+        left, top = edges[:2].clip(0, (width - 1, height - 1))
+        right, bottom = np.maximum(edges[2:], (left + 1, top + 1))
+        self.pyramid = Pyramid(frame.pyramid[0][top:bottom, left:right])
+        self._from_scan = cv2.invertAffineTransform(frame.to_scan)
+        self._corner = np.array([[0, 0, left], [0, 0, top]])
+
+    def to_frame(self, own: Frame) -> Array:
+        """The 2 x 3 matrix from a frame of this part to the frame that it was cut from."""
+        return self._from_scan @ np.vstack([own.to_scan + self._corner, (0, 0, 1)])
 
 
 def turning(degrees: float) -> Array:

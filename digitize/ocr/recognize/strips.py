@@ -17,9 +17,12 @@ from digitize.ocr.prepare.frame import Frame
 MARGIN = 4
 #: Strips are sampled from the smallest copy of the scan with a core of this many pixels.
 LEAST_SOURCE_CORE = 14
-#: Ink is measured in the core and this many rows beyond it. There, these shares of the pixels
-#: are paper and are less than full ink, which is at least this much darker.
-BODY_MARGIN, PAPER_SHARE, PALE_SHARE, LEAST_CONTRAST = 4, 0.3, 0.98, 40
+#: Ink is measured in the core and this many rows beyond it.
+BODY_MARGIN = 4
+#: There, these shares of the pixels are paper, and are less than full ink.
+PAPER_SHARE, PALE_SHARE = 0.3, 0.98
+#: Full ink is taken to be at least this much darker than paper.
+LEAST_CONTRAST = 20
 #: Beyond the scan lies its lightest tone, of this many points each way.
 PAPER_POINTS = 16
 _ROWS = np.arange(strip.HEIGHT, dtype=np.float32)[:, None] + 0.5 - strip.HEADER
@@ -32,6 +35,9 @@ class Strip:
     #: For each column's middle, the frame's x and the header line's y.
     xs: Array
     ys: Array
+    #: How much darker than its paper the print was, and how bright that paper, each 0 to 1.
+    contrast: float = 1.0
+    ground: float = 1.0
 
     @property
     def step(self) -> float:
@@ -64,13 +70,15 @@ def _cut(frame: Frame, track: Track, paper: float) -> Strip:
     )
     if track.light:
         grey = 255 - grey
-    return Strip(_full_strength(flatten(grey, strip.CORE + 1)), track, xs, ys)
+    image, contrast = _full_strength(flatten(grey, strip.CORE + 1))
+    ground = cv2.mean(cv2.reduce(grey[:, ::8], 0, cv2.REDUCE_MAX))[0]
+    return Strip(image, track, xs, ys, contrast / 255, ground / 255)
 
 
-def _full_strength(ink: Array) -> Array:
-    """Stretch so that the paper's grain is nothing and the darkest print is full ink."""
+def _full_strength(ink: Array) -> tuple[Array, int]:
+    """With the paper's grain as nothing and the darkest print as full ink; and their distance."""
     body = ink[strip.HEADER - BODY_MARGIN : strip.BASELINE + BODY_MARGIN]
     counts = cv2.calcHist([body], [0], None, [256], [0, 256]).cumsum()
     paper, full = counts.searchsorted((PAPER_SHARE * body.size, PALE_SHARE * body.size)).tolist()
     gain = 255 / max(full - paper, LEAST_CONTRAST)
-    return cv2.addWeighted(ink, gain, ink, 0, -paper * gain)
+    return cv2.addWeighted(ink, gain, ink, 0, -paper * gain), full - paper

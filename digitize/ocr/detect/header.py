@@ -1,1 +1,0 @@
-from digitize.ocr.detect.track import Track as Track
