@@ -12,12 +12,32 @@ commands = click.Group()
 
 @commands.command()
 @options.out
+@click.option("--host", default="127.0.0.1", help="Listen here. 0.0.0.0 lets a team in.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), help="By default the last one used, or any free one."
+)
+def proof(out: Path, host: str, port: int | None) -> None:
+    """Serve the proofreading desk, at the address that is printed."""
+    from digitize.proofread.access import Door
+    from digitize.proofread.server import serve
+
+    def announce(door: Door) -> None:
+        print(door.address, flush=True)
+        complain("Anyone who has this address can read and edit the results. Ctrl-C stops.")
+
+    serve(out, host, port, announce)
+
+
+@commands.command()
+@options.out
 @options.workers
-def report(out: Path, workers: int | None) -> None:
-    """Write OUT/report/index.html, for looking over the pages and correcting them."""
+def report(out: Path, workers: int | None) -> int:
+    """Write OUT/report/index.html, a read-only copy of the desk that works offline."""
     from digitize.proofread.report import build_report
 
-    print(build_report(out, workers))
+    index, problems = build_report(out, workers)
+    print(index)
+    return complain_of(problems)
 
 
 @commands.command()

@@ -90,12 +90,12 @@ def read_edits(path: Path, skip_bad: bool = False) -> dict[PageId, list[Edit]]:
         if stored["format"] > FORMAT_VERSION:
             raise DigitizeError(f"{path} is from a newer release (format {stored['format']})")
         if stored["format"] == FORMAT_VERSION:
-            return {_page_id(stored): [edit_from(entry) for entry in stored["edits"]]}
+            return {page_id(stored): [edit_from(entry) for entry in stored["edits"]]}
         when = datetime.fromtimestamp(path.stat().st_mtime, UTC)
         for number, entry in enumerate(stored["corrections"], 1):
             try:
                 with explained(f"{path} is not a file of corrections: correction {number}"):
-                    page, edit = _page_id(entry), _from_format_1(entry, when)
+                    page, edit = page_id(entry), _from_format_1(entry, when)
             except BadEditError:
                 if not skip_bad:
                     raise
@@ -159,7 +159,7 @@ def _from_format_1(entry: dict[str, Any], when: datetime) -> Edit:
     return Edit(name, "", when, "text", width, height, (place,), (text,))
 
 
-def _page_id(entry: dict[str, Any]) -> PageId:
+def page_id(entry: dict[str, Any]) -> PageId:
     if not re.fullmatch("[0-9a-f]{64}", entry["sha256"]):
         raise ValueError("its sha256 is not 64 hexadecimal digits")
     return PageId(entry["sha256"], _count(entry["page"]))

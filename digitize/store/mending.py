@@ -4,17 +4,20 @@ A page is marked as pending before its edits are stored, so whatever a kill cuts
 """
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from digitize.atomic import write_bytes
 from digitize.errors import UnreadableError
 from digitize.page import Page
 from digitize.store.conflicts import Admitted, admit
+from digitize.store.covering import upright
 from digitize.store.draft import Draft
 from digitize.store.edits import Edit, PageId
 from digitize.store.folder import held
 from digitize.store.index import holders
-from digitize.store.journal import CORRECTIONS, Journal, marked
+from digitize.store.journal import CORRECTIONS, Journal, corrected_pages, marked
 from digitize.store.results import Results
 from digitize.store.tables import PageRow
 
@@ -24,7 +27,26 @@ def draft_of(results: Results, row: PageRow) -> Draft:
     # In this order, since the first edit keeps the reading before it changes the page.
     stored = results.page(row)
     edits = journal.edits()
-    return Draft((edits and journal.reading(row)) or stored, edits)
+    return _draft(journal, journal.reading(row) if edits else None, stored, edits)
+
+
+def _draft(journal: Journal, reading: Page | None, stored: Page, edits: list[Edit]) -> Draft:
+    """A run links its pages after their readings are kept. What it changed joins the reading."""
+    draft = Draft(reading or stored, edits)
+    if not reading or journal.pending.exists():
+        return draft
+    found = {region.box: region for region in stored.regions}
+    changes = {
+        block.region.number: linked
+        for block in draft.blocks
+        if (linked := found.get(upright(block.box, -reading.rotation)))
+        and (linked.role, linked.continues) != (block.region.role, block.region.continues)
+    }
+    regions = tuple(
+        replace(r, role=new.role, continues=new.continues) if (new := changes.get(r.number)) else r
+        for r in reading.regions
+    )
+    return Draft(replace(reading, regions=regions), edits) if changes else draft
 
 
 def record(
@@ -40,14 +62,23 @@ def record(
         with held(results.out, CORRECTIONS):
             earlier = journal.edits()
             reading = journal.reading(row) if earlier else None
-            outcomes[number] = outcome = admit(Draft(reading or stored, earlier), edits[number])
-            if not reading and outcome.draft.edits:
-                journal.keep_reading(stored, row)
+            draft = _draft(journal, reading, stored, earlier)
+            outcomes[number] = outcome = admit(draft, edits[number])
+            if draft.reading is not reading and outcome.draft.edits:
+                journal.keep_reading(draft.reading, row)
             _store(journal, outcome)
         return outcome.draft.page()
 
     results.revise(edits, change, sha256=sha256)
     return outcomes
+
+
+def restore_roles(results: Results, sha256: str) -> None:
+    """After a document's pages are linked: a role that a person gave outranks the run's guess."""
+    for number in corrected_pages(results.out, sha256):
+        with suppress(UnreadableError):  # The page has failed, and said why.
+            if any(edit.role for edit in Journal(results.out, PageId(sha256, number)).edits()):
+                record(results, sha256, {number: ()})
 
 
 def record_unread(out: Path, page: PageId, edits: Sequence[Edit]) -> Admitted:
