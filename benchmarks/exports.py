@@ -11,7 +11,8 @@ from pathlib import Path
 import img2pdf
 from measure import dev_pages, heading, row
 
-from digitize.batch.process import do_without_pandas
+from digitize.batch.planning import plan
+from digitize.batch.reading import read_batch
 from digitize.batch.request import Request
 from digitize.batch.run import Run
 from digitize.errors import UnreadableError
@@ -26,7 +27,6 @@ BOOK_LENGTHS = (100, 400)
 
 def exports(data: Path, scratch: Path) -> None:
     """Only the work on pages counts as the run's: its start-up would flatter the exports."""
-    do_without_pandas()
     pages = dev_pages(data)
     for name in ("files", "book"):
         (scratch / name).mkdir()
@@ -34,6 +34,8 @@ def exports(data: Path, scratch: Path) -> None:
         shutil.copy(page, scratch / "files" / f"{number:03}{page.suffix}")
     jpegs = [page.read_bytes() for page in pages if page.suffix == ".jpeg"]
     (scratch / "book/book.pdf").write_bytes(img2pdf.convert(jpegs))
+    (scratch / "tiny.pbm").write_bytes(b"P1 1 1 0")
+    starting = _run(scratch / "tiny.pbm", scratch / "tiny.out")
     heading("Scans", "Pages", "Reading, CPU ms a page", *(f"`{kind}`" for kind in FORMATS))
     for name, scans in {
         "A file a page": scratch / "files",
@@ -41,7 +43,7 @@ def exports(data: Path, scratch: Path) -> None:
         "Mixed files": data / "printed/unlabelled",
     }.items():
         out = scratch / f"{scans.name}.out"
-        reading = _reading(scans, out)
+        reading = _run(scans, out) - starting
         stored = list(documents(out))
         count = sum(len(rows) for _, rows in stored)
         costs = [_exporting([results for results, _ in stored], kind) for kind in FORMATS]
@@ -49,16 +51,12 @@ def exports(data: Path, scratch: Path) -> None:
     _memory(Results(scratch / "book.out", "book.pdf"))
 
 
-def _reading(scans: Path, out: Path) -> float:
-    """The CPU seconds of a run, less those of a run of one tiny page."""
-    (tiny := out.with_suffix(".png")).write_bytes(b"P1 1 1 0")
-    return _run(scans, out) - _run(tiny, out.with_suffix(".tiny"))
-
-
 def _run(scans: Path, out: Path) -> float:
+    """Its CPU seconds, with those of its worker."""
     before = sum(os.times()[:4])
-    with Run(Request(scans, out, workers=1)) as job:
-        job.wait()
+    with Run(Request(scans, out, workers=1).checked()) as run, run.step():
+        for batch in plan(run):
+            read_batch(run, batch)
     return sum(os.times()[:4]) - before
 
 

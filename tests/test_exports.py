@@ -4,7 +4,9 @@ import os
 import re
 import subprocess
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
+import pypdfium2 as pdfium
 import pytest
 from books import SAMPLE, store
 from helpers import BIN, cli, rows
@@ -23,6 +25,23 @@ def test_every_format_is_written(tmp_path):
     export_document(results := store(tmp_path, *SAMPLE), FORMATS)
     assert written(results) == set(FORMATS)
     assert results.whole("txt").read_text("utf-8").count("\f") == len(SAMPLE) - 1
+
+
+def test_the_whole_alphabet_is_in_every_format(tmp_path):
+    words = ["Pāṇini", "Müller", "अ॒ग्निमी॑ळे", "प्र\ua8f3सि\u1cda", "km²", "H₂O", "£5", "\ufffd"]
+    printed = "table: " + "\t".join(words).replace("km²", "km^²")
+    export_document(results := store(tmp_path, [printed]), FORMATS)
+    for kind in FORMATS:
+        path = results.export(kind)
+        if kind == "pdf":
+            text = pdfium.PdfDocument(path)[0].get_textpage().get_text_bounded()
+        elif kind in ("epub", "xlsx"):
+            with ZipFile(path) as archive:
+                text = b"".join(map(archive.read, archive.namelist())).decode()
+        else:
+            files = [*path.glob("*.xml"), *path.glob("*.hocr")] if path.is_dir() else [path]
+            text = "".join(file.read_text("utf-8") for file in files)
+        assert [word for word in words if word not in text] == [], kind
 
 
 def test_a_format_that_cannot_be_written_fails_alone(tmp_path):
