@@ -268,7 +268,7 @@ def test_passwords(clean, tmp_path):
 @pytest.mark.parametrize("kept", [0, 0.5])
 def test_a_pdf_whose_image_is_damaged_fails(clean, tmp_path, kept):
     def damage(page):
-        (image,) = page.Resources.XObject.values()
+        ((_, image),) = page.Resources.XObject.items()
         data = image.read_raw_bytes()
         image.write(data[: int(len(data) * kept)] or b"not a JPEG", filter=pikepdf.Name.DCTDecode)
 

@@ -53,7 +53,8 @@ READING = [page_saying("नगर पुस्तकालय की सूच�
 
 def images_in(path):
     with pikepdf.open(path) as pdf:
-        return [x.read_raw_bytes() for page in pdf.pages for x in page.Resources.XObject.values()]
+        images = (item for page in pdf.pages for item in page.Resources.XObject.items())
+        return [image.read_raw_bytes() for _, image in images]
 
 
 @pytest.fixture(scope="module")

@@ -103,10 +103,10 @@ class Muter:
 def fonts_of(holder: Object, seen: set[tuple[int, int]] | None = None) -> Iterator[Object]:
     """Those that a page, or any form of its, could use."""
     resources, seen = dictionary(holder, "/Resources"), set() if seen is None else seen
-    fonts = dictionary(resources, "/Font").values()
-    yield from (font for font in fonts if isinstance(font, pikepdf.Dictionary))
-    for form in filter(_is_form, dictionary(resources, "/XObject").values()):
-        if form.objgen not in seen:
+    fonts = dictionary(resources, "/Font").items()
+    yield from (font for _, font in fonts if isinstance(font, pikepdf.Dictionary))
+    for _, form in dictionary(resources, "/XObject").items():
+        if _is_form(form) and form.objgen not in seen:
             seen.add(form.objgen)
             yield from fonts_of(form, seen)
 
