@@ -164,6 +164,13 @@ def test_each_page_names_an_image_of_what_a_viewer_shows(scans, out, slips):
     assert {path.suffix for path in out.glob("images/*.tif/*")} == {".tif"}
 
 
+def test_a_page_past_pillows_own_limit_has_its_images(tmp_path, monkeypatch):
+    results = store(tmp_path, ["picture"])
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    export_document(results, ["alto", "hocr", "epub"])
+    assert (results.folder("images") / "0001.tif").exists()
+
+
 def test_images_outlast_their_scan_but_not_its_replacement(scans, out):
     Image.new("L", (99, 99), 255).save(scans / "a.png")
     run(scans, out, formats="alto,mets")

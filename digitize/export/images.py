@@ -1,6 +1,7 @@
 """Images of a document's pages, and of the pictures on them, from its scan."""
 
 import io
+import math
 from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +14,7 @@ from digitize.atomic import write_bytes
 from digitize.errors import UnreadableError
 from digitize.export.originals import StoredImages
 from digitize.export.volume import Volume
+from digitize.ingest.borrowed import decoding
 from digitize.ingest.documents import Document, open_document
 from digitize.page import Box, Page
 from digitize.store.originals import find_original
@@ -35,6 +37,8 @@ class Images(ExitStack):
         super().__init__()
         self._out, self._origin = volume.results.out, volume.rows[0]
         self._shown: tuple[int | None, Image.Image] | None = None
+        sizes = [(row.width or 0, row.height or 0) for row in volume.rows]
+        self.enter_context(decoding(*max(sizes, key=math.prod)))
 
     @cached_property
     def _found(self) -> Path | UnreadableError:

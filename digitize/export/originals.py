@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, BinaryIO, cast
 from PIL import ExifTags, Image, TiffTags
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
-from digitize.ingest.borrowed import quietly
 from digitize.ingest.formats import identify
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ class StoredImages(ExitStack):
     def get(self, index: int, size: tuple[int, int]) -> tuple[bytes, str] | None:
         """An image file of this size and its ending, or None if the page must be drawn."""
         # Whatever these libraries make of an odd file, the page can still be drawn.
-        with suppress(Exception), quietly:
+        with suppress(Exception):
             if data := self._data(index, size):
                 with Image.open(io.BytesIO(data), formats=list(_ENDINGS)) as image:
                     if image.size == size and _is_plain(image):
