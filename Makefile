@@ -8,7 +8,7 @@ demo: .venv/.main
 	@cat out/text/notice.png/0001.txt
 
 test: .venv/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

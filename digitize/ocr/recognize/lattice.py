@@ -14,9 +14,9 @@ FAINT_DOUBT = 0.5
 #: Doubtful steps at most this far apart, with no sure label between, are one span.
 LONGEST_PAUSE = 2
 #: The search of a span follows this many paths.
-MOST_PATHS = 12
+MOST_PATHS = 24
 #: It keeps this many readings.
-MOST_READINGS = 6
+MOST_READINGS = 12
 #: A label that lasts several steps is placed at the last where it is this likely.
 PLACING_CHANCE = 0.3
 

@@ -43,7 +43,7 @@ _PRINT = {"printed": 0.5, "pages": 0.23, "words": 0.22, "written": 0.025, "penne
 _HANDWRITING = {"written": 0.47, "penned": 0.27, "printed": 0.14, "pages": 0.04, "words": 0.08}
 RECIPES = {
     "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.012), "handwriting"),
-    "handwriting": Recipe("handwriting", Size(1, 7), _HANDWRITING, 1.5e-3, Decoding(0.003, 0.6)),
+    "handwriting": Recipe("handwriting", Size(1, 7), _HANDWRITING, 1.5e-3, Decoding(0.003, 0.5, 2.5)),
 }
 
 
