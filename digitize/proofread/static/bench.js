@@ -10,6 +10,7 @@ const WIDEST_SPACE = 40;
 // and what the field's padding takes, with room to type a little more.
 const FIELD_MARGINS = 48;
 const MOST_CHOICES = 5;
+const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 const DRAFT = "digitize draft";
 
 const bench = {
@@ -118,6 +119,14 @@ const bench = {
     edit ? sessionStorage.setItem(DRAFT, JSON.stringify(outbox.entry(proof.view, edit))) : sessionStorage.removeItem(DRAFT);
   },
 
+  // No keyboard has the superscripts in which a footnote's mark is written.
+  raise() {
+    const { selectionStart: start, selectionEnd: end, value } = this.field;
+    const from = start < end ? start : value.slice(0, end).search(/[0-9]*$/);
+    this.field.setRangeText(value.slice(from, end).replace(/[0-9]/g, (digit) => SUPERSCRIPTS[digit]), from, end, "end");
+    this.field.oninput();
+  },
+
   choose(index) {
     const [[word], text] = [this.touched, this.readings[index]];
     if (!text) return false;
@@ -155,7 +164,9 @@ const bench = {
   // They are made again only when they change, or a click on one would be lost.
   showChoices() {
     const labelled = this.readings.map((wording, n) => [`${this.digitsChoose ? "" : "Alt+"}${n + 1}`, wording]);
-    if (this.listed === (this.listed = String(labelled))) return;
+    const hint = backend.writable && this.offered && !labelled.length && "Type over it, or press Space if it is right.";
+    if (this.listed === (this.listed = `${labelled} ${hint}`)) return;
+    if (hint) return byId("choices").replaceChildren(element("span", { className: "faint" }, hint));
     byId("choices").replaceChildren(...labelled.map(([key, wording], n) => element("button", { onclick: () => this.choose(n) }, element("kbd", {}, key), ` ${wording}`)));
   },
 

@@ -22,6 +22,7 @@ const COMMANDS = [
   { keys: ["Alt+KeyX"], does: "Remove the line", button: "remove", writing: true, line: true, action: () => editing.removeLine() },
   { keys: ["Alt+KeyN"], does: "Add a line, by drawing on the scan", button: "draw", writing: true, action: () => scan.drawing(!isPressed("draw")) },
   { keys: ["Alt+KeyA"], does: "Mend the word through the book", button: "everywhere", writing: true, line: true, action: () => recurring.open() },
+  { keys: ["Alt+KeyR"], does: "Raise the digits before the caret, as a footnote's mark", writing: true, action: () => bench.raise() },
   { keys: ["Alt+KeyH"], does: "History", button: "history", action: () => past.open() },
   { keys: ["Ctrl+KeyG"], does: "Type in Latin letters", button: "latin", writing: true, anywhere: true, action: () => latin.toggle() },
   { keys: ["Ctrl+KeyK"], does: "Search", anywhere: true, action: () => byId("query").select() || byId("query").focus() },

@@ -7,14 +7,14 @@ const WHOLE_WORD = 28;
 const SLIDING_WORD = 44;
 // Those of a short line are no higher than this.
 const LARGEST_WORD = 64;
-// Paper shown around the line, in word heights, since a box may miss a matra.
+// Paper shown above and below the line, in word heights, since a box may miss a matra;
 const PRINT_MARGIN = 0.22;
+// and at its ends, where a number or a danda may have been missed.
+const PRINT_ENDS = 0.6;
 // In pixels: the height of the rail,
 const RAIL = 4;
-// the gap above it,
+// and the gap above it.
 const RAIL_GAP = 2;
-// and the indent that lines the print up with the field.
-const PRINT_INDENT = 4;
 const RAIL_COLOURS = { unsure: "#f0ad1e", current: "#1d5fb8" };
 
 const printed = {
@@ -27,27 +27,27 @@ const printed = {
     if (!boxes) return 0;
     const levelled = new Map(boxes.map((box) => [box, this.level(box, angle)]));
     const word = [...levelled.values()].map((box) => box[3] - box[1]).sort((a, b) => a - b)[boxes.length >> 1];
-    const rows = this.rows(levelled, word * PRINT_MARGIN);
-    const [room, across] = [height - RAIL - RAIL_GAP, width - PRINT_INDENT];
+    const rows = this.rows(levelled, word);
+    const room = height - RAIL - RAIL_GAP;
     const [length, tallest] = [rows.at(-1).end, Math.max(...rows.map(({ frame }) => frame[3] - frame[1]))];
-    const wanted = across / length >= WHOLE_WORD / word ? Math.min(across / length, LARGEST_WORD / word) : SLIDING_WORD / word;
+    const wanted = width / length >= WHOLE_WORD / word ? Math.min(width / length, LARGEST_WORD / word) : SLIDING_WORD / word;
     const scale = Math.min(wanted, room / tallest);
     const along = (box, edge) => rows.find((row) => row.boxes.includes(box)).shift + levelled.get(box)[edge];
     const [focus] = current.length ? current : boxes;
-    const slid = clamp((along(focus, 0) + along(focus, 2)) / 2 - across / scale / 2, 0, Math.max(0, length - across / scale));
+    const slid = clamp((along(focus, 0) + along(focus, 2)) / 2 - width / scale / 2, 0, Math.max(0, length - width / scale));
     const pen = canvas.getContext("2d");
-    pen.setTransform(new DOMMatrix().scale(devicePixelRatio).translate(PRINT_INDENT, room).scale(scale).translate(-slid, 0));
+    pen.setTransform(new DOMMatrix().scale(devicePixelRatio).translate(0, room).scale(scale).translate(-slid, 0));
     if (!byId("picture").classList.contains("waiting")) rows.forEach((row) => this.drawRow(pen, view, angle, row));
     for (const [name, marked] of Object.entries({ unsure, current })) {
       pen.fillStyle = RAIL_COLOURS[name];
       for (const box of marked) pen.fillRect(along(box, 0), RAIL_GAP / scale, along(box, 2) - along(box, 0), RAIL / scale);
     }
     canvas.dataset.wordHeight = Math.round(scale * word);
-    return scale * Math.min(length - 2 * word * PRINT_MARGIN, across / scale);
+    return scale * Math.min(length - word * PRINT_ENDS, width / scale);
   },
 
   // The rows of a cell that wraps, or of lines that were joined, are laid end to end.
-  rows(levelled, margin) {
+  rows(levelled, word) {
     const rows = [];
     for (const [box, level] of levelled) {
       const before = levelled.get(rows.at(-1)?.boxes.at(-1));
@@ -55,7 +55,7 @@ const printed = {
       rows.at(-1).boxes.push(box);
     }
     rows.forEach((row, n) => {
-      row.frame = around(row.boxes.map((box) => levelled.get(box))).map((edge, k) => edge + (k < 2 ? -margin : margin));
+      row.frame = around(row.boxes.map((box) => levelled.get(box))).map((edge, k) => edge + (k < 2 ? -word : word) * (k % 2 ? PRINT_MARGIN : PRINT_ENDS));
       row.shift = (rows[n - 1]?.end ?? 0) - row.frame[0];
       row.end = row.shift + row.frame[2];
     });
