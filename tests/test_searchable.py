@@ -4,6 +4,7 @@ import shutil
 
 import numpy as np
 import pikepdf
+import pyarrow.parquet as pq
 import pypdfium2 as pdfium
 import pytest
 import tifffile
@@ -190,6 +191,18 @@ def test_the_text_arrives_in_a_sloppy_pdf(tmp_path, reader, fault):
     assert reader(path).split() == text.split()
 
 
+@pytest.mark.parametrize("count", [1, 5])
+def test_a_wrong_count_of_pages_loses_none(tmp_path, count):
+    pdf = pikepdf.new()
+    for word in ("first", "second", "third"):
+        add_page(pdf, typed(f"This is the {word} page") + b"3 Tr " + JUNK)
+    original = saved(pdf, tmp_path)
+    original.write_bytes(original.read_bytes().replace(b"/Count 3", b"/Count %d" % count))
+    path, text = searchable(original)
+    assert text.split()[3::5] == ["first", "second", "third"]
+    assert pdfium_text(path).split() == text.split()
+
+
 def claiming(pdf):
     """Make it tagged and signed, and have it say that it is PDF/A and PDF/UA."""
     with pdf.open_metadata() as metadata:
@@ -304,7 +317,12 @@ def test_a_run_exports_odd_files_with_the_rest(scans, out, slips):
     save_pages(scans / "pages.tif", [slips[0][0]] * 2)
     slips[0][0].save(scans / "a.webp", lossless=True)
     shutil.copy(EXAMPLES / "booklet.pdf", scans)
+    pdf = pikepdf.new()
+    add_page(pdf, typed("The reading room opens at nine", "and closes at six in the evening."))
+    right = saved(pdf, scans)
     assert not run(scans, out, formats="pdf").failures
+    assert set(pq.read_table(out / "words/a.pdf")["origin"].to_pylist()) == {"pdf"}
+    assert (out / "pdf/a.pdf.pdf").read_bytes() == right.read_bytes()
     assert pdfium_text(out / "pdf/pages.tif.pdf").split() == slips[0][1].split() * 2
     assert pdfium_text(out / "pdf/a.webp.pdf").split() == slips[0][1].split()
     assert len(look(out / "pdf/thin.png.pdf")) == 1

@@ -22,7 +22,7 @@ from digitize.export.textlayer import TextLayer
 from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.formats import identify
 from digitize.ingest.pdf_drawing import is_invisible
-from digitize.ingest.pdfs import open_viewer
+from digitize.ingest.pdf_opening import open_both
 from digitize.page import Line, Page
 
 #: Text that is right may copy out with this share of its words split, as at a raised mark.
@@ -54,20 +54,27 @@ def _open(original: Path, stack: ExitStack) -> tuple[pikepdf.Pdf, pdfium.PdfDocu
     """The document to change, and, if it was a PDF already, what a viewer makes of it."""
     if identify(original)[0] != "PDF":
         return stack.enter_context(pikepdf.open(wrap_image(original))), None
-    viewer = stack.enter_context(closing(open_viewer(original)))
-    try:
-        pdf = stack.enter_context(pikepdf.open(stack.enter_context(original.open("rb"))))
-    except pikepdf.PdfError:  # PDFium repairs more than qpdf does.
+    viewer, pdf = open_both(original, stack)
+    if pdf is None:
         viewer.save(repaired := io.BytesIO())
         pdf = stack.enter_context(pikepdf.open(repaired))
-    if len(pdf.pages) != len(viewer):
-        raise UnreadableError(f"{_FAILURE}: its list of pages is damaged")
     return pdf, viewer
+
+
+def _sheets(pdf: pikepdf.Pdf, viewer: pdfium.PdfDocument | None) -> dict[int, pikepdf.Page]:
+    """By the viewer's index. qpdf leaves out a page that is lost, where PDFium fails it."""
+    if viewer is None or len(viewer) == len(pdf.pages):
+        return dict(enumerate(pdf.pages))
+    size = pdfium.raw.FS_SIZEF()
+    whole = [n for n in range(len(viewer)) if pdfium.raw.FPDF_GetPageSizeByIndexF(viewer, n, size)]
+    if len(whole) != len(pdf.pages):
+        raise UnreadableError(f"{_FAILURE}: its list of pages is damaged")
+    return dict(zip(whole, pdf.pages, strict=True))
 
 
 def _add_text(pdf: pikepdf.Pdf, viewer: pdfium.PdfDocument | None, pages: Iterable[Page]) -> bool:
     """Whether anything had to change."""
-    layer, muter, sheets = TextLayer(pdf), Muter(pdf), list(pdf.pages)
+    layer, muter, sheets = TextLayer(pdf), Muter(pdf), _sheets(pdf, viewer)
     added = muted = kept = False
     for page in pages:
         index = (page.number or 1) - 1

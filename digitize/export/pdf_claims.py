@@ -46,7 +46,7 @@ def withdraw_tags(pdf: pikepdf.Pdf) -> None:
 
 
 def withdraw_signatures(pdf: pikepdf.Pdf) -> None:
-    """A signature holds only for the bytes that were signed. Its field stays, empty."""
+    """A signature holds only for the bytes that were signed. Its mark stays, as in a print."""
     form = dictionary(pdf.Root, "/AcroForm")
     _delete(pdf.Root, "/Perms", "/DSS", "/Legal")
     _delete(form, "/SigFlags")
@@ -57,11 +57,9 @@ def withdraw_signatures(pdf: pikepdf.Pdf) -> None:
         if not isinstance(field, Dictionary) or (field.is_indirect and field.objgen in seen):
             continue
         seen.add(field.objgen)
-        kids = listed(field.get("/Kids"))
-        fields += kids
+        fields += listed(field.get("/Kids"))
         if "/ByteRange" in dictionary(field, "/V"):
-            for widget in (field, *kids):
-                _delete(widget, "/V", "/AP")  # Its appearance says "digitally signed".
+            del field.V
 
 
 def _delete(holder: Object, *keys: str) -> None:

@@ -13,10 +13,10 @@ from pypdfium2 import raw
 
 from digitize.errors import UnreadableError
 from digitize.ingest import damage, pdf_drawing
-from digitize.ingest.borrowed import quietly
 from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.pdf_fields import Undrawn, undrawn_text
 from digitize.ingest.pdf_objects import number
+from digitize.ingest.pdf_opening import open_both
 from digitize.ingest.pdf_structure import Parts, parts_of, refuse_wrappers
 from digitize.ingest.scan import Scan, check_size
 from digitize.ingest.text import Field, TextLayer
@@ -40,9 +40,14 @@ class PdfDocument:
         self._path, self._renderer = path, renderer
         self._last: _Scanned | None = None
         with ExitStack() as opened:
-            self._viewer = opened.enter_context(closing(open_viewer(path)))
+            self._viewer, pdf = open_both(path, opened)
             self._viewer.init_forms()
-            self._structure, self._repaired = self._open_structure(opened)
+            if pdf is not None:
+                refuse_wrappers(pdf)
+            # Where the two disagree on the pages, qpdf is given each one as PDFium sees it.
+            self._pdf = pdf if pdf is not None and len(pdf.pages) == len(self) else None
+            self._sheets = [] if self._pdf is None else list(self._pdf.pages)
+            self._repaired = self._pdf is None
             self._opened = opened.pop_all()
 
     def __len__(self) -> int:
@@ -106,21 +111,9 @@ class PdfDocument:
             self._last.page.close()
         self._last = None
 
-    def _open_structure(self, opened: ExitStack) -> tuple[list[pikepdf.Page], bool]:
-        """The pages as qpdf sees them, if it agrees with PDFium; and whether it made repairs."""
-        try:
-            file = opened.enter_context(self._path.open("rb"))
-            with quietly:
-                self._pdf = opened.enter_context(pikepdf.open(file))
-            refuse_wrappers(self._pdf)
-            sheets = list(self._pdf.pages)
-        except pikepdf.PdfError:  # PDFium repairs more than qpdf does.
-            return [], True
-        return (sheets, False) if len(sheets) == len(self) else ([], True)
-
     def _sheet(self, index: int, stack: ExitStack) -> tuple[pikepdf.Pdf, pikepdf.Page]:
-        if self._structure:
-            return self._pdf, self._structure[index]
+        if self._pdf is not None:
+            return self._pdf, self._sheets[index]
         with closing(pdfium.PdfDocument.new()) as alone:
             alone.import_pages(self._viewer, [index])
             alone.save(file := io.BytesIO())
@@ -133,21 +126,10 @@ class PdfDocument:
         """A blank page needs no content, and a watermark may be deleted; but not by damage."""
         if not parts.incomplete:
             return
-        if not self._repaired:
+        if self._pdf is not None and not self._repaired:
             self._repaired = any("damaged" in warning for warning in self._pdf.get_warnings())
         if self._repaired or ("/Contents" in sheet.obj and not shown):
             raise damage.DamageError("a part of it is missing from the file")
-
-
-def open_viewer(path: Path) -> pdfium.PdfDocument:
-    file = path.open("rb")
-    try:
-        return pdfium.PdfDocument(file, autoclose=True)
-    except pdfium.PdfiumError as error:
-        file.close()
-        if error.err_code == raw.FPDF_ERR_PASSWORD:
-            raise UnreadableError("the PDF needs a password") from error
-        raise UnreadableError(f"the PDF is damaged or cut short: {error}") from error
 
 
 def _unit(sheet: pikepdf.Page) -> float:
