@@ -40,10 +40,16 @@ class Api:
         self._client = httpx.Client(auth=tuple(login.split(":")), timeout=60, trust_env=False)
 
     def ask(self, path, **body):
-        with suppress(httpx.ConnectError):
-            answer = self._client.post(f"{self.address}/api/{path}", json=body)
-            assert answer.is_success, answer.text
-            return answer.json()
+        """It waits for a server that is starting, or whose database is busy."""
+
+        def answered():
+            with suppress(httpx.ConnectError):
+                answer = self._client.post(f"{self.address}/api/{path}", json=body)
+                return answer.status_code != 503 and answer
+
+        answer = eventually(answered, every=1)
+        assert answer.is_success, answer.text
+        return answer.json()
 
     def of_run(self, kind, run):
         key = "flow_runs" if kind in ("flow_runs", "task_runs") else kind
@@ -277,7 +283,7 @@ def test_both_deployments_run_on_a_worker(scans, out, slips, installed_wheel, tm
     with started(
         "prefect", "server", "start", "--host", "127.0.0.1", "--port", port, "--no-ui", **there
     ):
-        eventually(lambda: api.ask("flows/filter") is not None, every=1)
+        api.ask("flows/filter")
         with started(
             "prefect", "worker", "start", "--pool", "digitize", "--type", "process", **there
         ):
