@@ -9,15 +9,20 @@ import pypdfium2
 from measure import DIGITIZE, copy_distinctly, cost_of, heading, row, scans_in, tesseract
 from PIL import Image
 from services import dask_cluster, work_pool
+from sizes import sized
 from specimens.canvas import DEVANAGARI, FONTS, line_image
 from specimens.layouts import columns, scanned, specimen
 
 #: Not the seeds of the tests or of `layouts`.
 SEED = 200
 PAGE_KINDS = ("plain", "2 columns", "footnotes", "verse", "wrapped picture", "ruled table")
-#: The peer reads the distinct pages once; we read this many copies of them too.
-PAGES, COPIES = 30, 10
-WORDS, REPEATS = 5000, 5
+#: The peer reads these distinct pages once.
+PAGES = sized(30)
+#: We read this many copies of them too.
+COPIES = 10
+WORDS = sized(5000)
+#: Readings of one file, for its cost once everything is loaded.
+REPEATS = sized(5)
 API = "import digitize, sys; [list(digitize.read(path)) for path in sys.argv[1:]]"
 FLOW = "import sys; from digitize.flows import digitize_folder; digitize_folder(*sys.argv[1:])"
 

@@ -1,15 +1,24 @@
 """How time and memory grow with the job."""
 
+import os
+import pickle
 import signal
 import subprocess
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pikepdf
+import sleepers
 from measure import DIGITIZE, copy_distinctly, cost_of, dev_pages, heading, row, scans_in
 from PIL import Image
+from sizes import sized
 from specimens.layouts import specimen
+
+from digitize.store.results import documents
+
+MANY_WORKERS = 64
 
 
 def runs(data: Path, scratch: Path) -> None:
@@ -28,11 +37,13 @@ def runs(data: Path, scratch: Path) -> None:
     words = scans_in(data / "printed/dev/hin_words")[:100]
     jobs = [
         (f"{100 * n} word images", copy_distinctly(words, n, scratch / f"{n}"), 100 * n, 2)
-        for n in (10, 100)
+        for n in sorted({sized(10), sized(100)})
     ]
-    jobs += [(f"One G4 PDF of {n} pages", _long_pdf(data, n, scratch), n, 2) for n in (100, 1000)]
-    pages = copy_distinctly(dev_pages(data), 5, scratch / "pages")
-    jobs += [(f"255 dev pages, {n} at a time", pages, 255, n) for n in (1, 2)]
+    lengths = sorted({10 * sized(10), 10 * sized(100)})
+    jobs += [(f"One G4 PDF of {n} pages", _long_pdf(data, n, scratch), n, 2) for n in lengths]
+    pages = copy_distinctly(dev_pages(data), sized(5), scratch / "pages")
+    count = len(scans_in(pages))
+    jobs += [(f"{count} dev pages, {n} at a time", pages, count, n) for n in (1, 2)]
     for number, (name, scans, count, workers) in enumerate(jobs):
         first, again = (
             cost_of(DIGITIZE, "run", scans, scratch / f"out{number}", "--workers", workers)
@@ -63,6 +74,36 @@ def limits(_data: Path, scratch: Path) -> None:
         start = time.perf_counter()
         run.send_signal(signal.SIGINT)
     print(f"Ctrl-C: {time.perf_counter() - start:.1f} s")
+
+
+def feeding(data: Path, scratch: Path) -> None:
+    """The whole flow, over real worker processes that sleep in place of reading."""
+    from digitize.flows import digitize_folder
+
+    from digitize.batch import jobs
+
+    digitize_folder(copy_distinctly(dev_pages(data)[::5], 1, scratch / "real"), scratch / "seed")
+    samples = [rows[0] for _, rows in documents(scratch / "seed")]
+    (scratch / "rows").write_bytes(pickle.dumps(samples))
+    os.environ[sleepers.ROWS] = str(scratch / "rows")
+    dot, count = Image.new("L", (8, 8)), sized(20_000)
+    heading(
+        f"{count:,} pages, {MANY_WORKERS} workers",
+        "The coordinator's CPU ms a page",
+        f"Workers that it can feed, at {1000 * sleepers.PAGE_SECONDS:.0f} ms a page",
+        "Workers kept busy here",
+    )
+    for name, pages in (("Books of 250 pages", 250), ("Files of one page", 1)):
+        dot.save(scratch / "dots.tif", save_all=True, append_images=[dot] * (pages - 1))
+        scans = copy_distinctly([scratch / "dots.tif"], count // pages, scratch / f"scans{pages}")
+        start = time.process_time()
+        with mock.patch.object(jobs, "read_page", sleepers.read_page):
+            read = digitize_folder(scans, out := scratch / f"out{pages}", workers=MANY_WORKERS).ok
+        spent = (time.process_time() - start) / read
+        # The later half, by when every worker has started.
+        times = sorted(page.read_at for _, rows in documents(out) for page in rows)[read // 2 :]
+        rate = len(times) / (times[-1] - times[0]).total_seconds()
+        row(name, 1000 * spent, *(round(sleepers.PAGE_SECONDS * r) for r in (1 / spent, rate)))
 
 
 def _long_pdf(data: Path, count: int, scratch: Path) -> Path:

@@ -1,6 +1,7 @@
 """Standing services on loopback. Each comes with a count of the CPU seconds that it has used."""
 
 import os
+import secrets
 import socket
 import subprocess
 import time
@@ -37,6 +38,8 @@ def work_pool(scratch: Path) -> Iterator[tuple[Callable[[Path, Path], float], Sp
     port = free_port()
     settings = {
         "PREFECT_API_URL": f"http://127.0.0.1:{port}/api",
+        "PREFECT_API_AUTH_STRING": (login := f"benchmark:{secrets.token_hex()}"),
+        "PREFECT_SERVER_API_AUTH_STRING": login,
         "DO_NOT_TRACK": "1",
         "PREFECT_SERVER_ANALYTICS_ENABLED": "false",
         "DIGITIZE_SCANS": str(scratch),

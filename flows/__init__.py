@@ -2,6 +2,8 @@
 
 import os
 
+from digitize.batch.process import collector_paused
+
 os.environ.update(
     DO_NOT_TRACK="1",
     PREFECT_SERVER_ANALYTICS_ENABLED="false",
@@ -10,6 +12,7 @@ os.environ.update(
     PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
 )
 
-from digitize.flows.folder import digitize_folder
+with collector_paused():
+    from digitize.flows.folder import digitize_folder
 
 __all__ = ["digitize_folder"]

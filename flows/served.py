@@ -51,7 +51,7 @@ def notify(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:
         return
     from apprise import Apprise, NotifyFormat, NotifyType
 
-    summary = Summary.load(Path(file_name(str(flow_run.parameters["out"]))))
+    summary = Summary.load(Path(file_name(str(flow_run.parameters["out"]))).expanduser())
     is_its_own = summary and summary.flow_run == str(flow_run.id)
     sent = Apprise(url).notify(
         "\n".join(summary.lines()) if summary and is_its_own else state.message or "",

@@ -22,6 +22,7 @@ from prefect import settings
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogHandler
 
+from digitize.batch.process import collector_paused
 from digitize.errors import DigitizeError
 
 #: Seconds for the client to send its last events.
@@ -56,7 +57,7 @@ def _started(folder: Path, ui_port: int | None) -> dict[Any, object]:
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         # Two first runs must not make two secrets, or migrate one database at once.
-        with FileLock(folder / "starting.lock"):
+        with FileLock(folder / "starting.lock"), collector_paused():
             chosen = settings.get_current_settings().server.api.auth_string
             login = chosen.get_secret_value() if chosen else secret()
             own = _server_settings(folder, address, login, ui_port is not None)

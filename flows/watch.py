@@ -29,6 +29,9 @@ FEWEST_TASKS_AT_ONCE = 2
 #: With many workers, enough more tasks run for each worker to have this many pages waiting.
 PAGES_A_WORKER = 8
 
+_progress = logging.getLogger(PROGRESS_LOG)
+_progress.propagate = False  # Its records are too many for any other log.
+
 
 class Watch:
     def __init__(self, run: Run) -> None:
@@ -59,7 +62,7 @@ class Watch:
         while True:
             summary = self._run.summary
             counts = {"done": summary.done, "total": summary.expected}
-            logging.getLogger(PROGRESS_LOG).debug("%(done)d of %(total)d", counts, extra=counts)
+            _progress.debug("%(done)d of %(total)d", counts, extra=counts)
             if time.monotonic() > self._next_ask:
                 self._heed_cancel()
                 self._show_progress()

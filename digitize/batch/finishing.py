@@ -15,7 +15,8 @@ def finish(run: Run) -> None:
     out, summary = run.request.out, run.summary
     run.fail_in_folder("corrections", mend(out))  # Some may have come in before their rows.
     run.fail_in_folder("xlsx", export_forms(out, run.executor))
-    index.refresh(out)
+    if summary.done or summary.renamed:
+        index.refresh(out)
     summary.failures.sort(key=lambda failure: (failure.source, failure.page or 0))
     # Failures count as known only now, since a run that is cut off tells nobody of them.
     run.ledger.record_reported(summary.failures)

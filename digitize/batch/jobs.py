@@ -91,7 +91,10 @@ def store(request: Request, source: str, rows: Sequence[PageRow]) -> Stored:
     """Record a document's last rows, and link its pages to each other."""
     results = Results(request.out, source)
     edited = results.commit(rows, link=True)
-    return Stored(results.stamp(), results.outdated_exports(parse_formats(request.formats)), edited)
+    outdated = results.outdated_exports(parse_formats(request.formats))
+    if outdated and _all_failed(rows) and _all_failed(results.rows()):
+        outdated = []
+    return Stored(results.stamp(), outdated, edited)
 
 
 def export(results: Results, formats: Sequence[str]) -> None:
@@ -114,6 +117,10 @@ def _placed(request: Request, file: File, sha256: str | None) -> Document:
         retired=placed.retired,
         renamed_from=placed.moved_from,
     )
+
+
+def _all_failed(rows: Sequence[PageRow]) -> bool:
+    return all(row.status == "failed" for row in rows)
 
 
 def _keep(file: File, target: Path) -> None:

@@ -23,6 +23,10 @@ from digitize.store.tables import Origin
 log = logging.getLogger(__name__)
 #: A file is taken to be whole once it has not changed for this many seconds.
 SETTLING = 1.0
+#: Seconds to open a file and check its results, however little a page is allowed.
+OPENING_LIMIT = 20.0
+#: Bytes a second, at which a file must be hashed and copied.
+SLOWEST_DISK = 2e6
 
 
 def plan(run: Run) -> list[Batch]:
@@ -31,9 +35,9 @@ def plan(run: Run) -> list[Batch]:
     files = list(_changed_files(run))
     summary.empty = not (files or summary.unchanged)
     _let_settle(files)
-    answers = run.executor.each(
-        jobs.inspect, ((run.request, file) for file in files), run.request.time_limit
-    )
+    largest = max((file.stamp.size for file in files), default=0)
+    limit = max(run.request.time_limit, OPENING_LIMIT + largest / SLOWEST_DISK)
+    answers = run.executor.each(jobs.inspect, ((run.request, file) for file in files), limit)
     inspected = (_inspected(run, file, answer) for (_, file), answer in answers)
     documents = sorted(filter(None, inspected), key=lambda document: document.source)
     # Results that were retired may since have been claimed by their file, under its new name.

@@ -5,6 +5,8 @@ import gc
 import logging
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 #: Pages are shared between processes, not threads.
 ONE_THREAD = dict.fromkeys(
@@ -28,6 +30,18 @@ def tune_memory() -> None:
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
         mallopt(_M_TRIM_THRESHOLD, 128 * 2**20)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For loading Prefect, which makes no garbage, but spends a quarter of its time looking."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def is_verbose() -> bool:

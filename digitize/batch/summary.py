@@ -29,6 +29,7 @@ class Failure:
     source: str
     page: int | None
     error: str
+    #: Of the file; or the message, if it is no one file's failure.
     sha256: str | None = None
     #: Whether an earlier run has reported that this page of these bytes fails.
     known: bool = False

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import loky
 import psutil
+from loky.backend.context import LokyContext
 
 from digitize.batch.process import ONE_THREAD, is_verbose, start_log, tune_memory
 from digitize.errors import DigitizeError, UnreadableError
@@ -84,6 +85,7 @@ class Workers:
             # Unlike multiprocessing, loky does not run the user's main script again.
             pool = self._pools[thread] = loky.ProcessPoolExecutor(
                 1,
+                context=LokyContext(),  # By name, it would be joblib's copy if that is loaded.
                 initializer=_start_worker,
                 initargs=(os.getpid(),),
                 env=ONE_THREAD | {"PYTHONFAULTHANDLER": "1" * is_verbose()},

@@ -35,6 +35,5 @@ def progress_bar() -> Iterator[None]:
     log = logging.getLogger(PROGRESS_LOG)
     log.setLevel(logging.DEBUG)
     log.addHandler(Follower())
-    log.propagate = False
     with bar:
         yield
