@@ -22,7 +22,7 @@ def read_page(request: Request, file: File, number: int, _again: bool, alone: bo
     time.sleep(PAGE_SECONDS)
     sample = _samples()[(number + file.stamp.size) % len(_samples())]
     row = replace(sample, **vars(file.origin), page=number, read_at=datetime.now(UTC))
-    return PageResult(row, False, jobs.store(request, row.source, [row]) if alone else None)
+    return PageResult(row, False, jobs.store(request, file.origin, [row]) if alone else None)
 
 
 @cache

@@ -1,6 +1,5 @@
 """Hand jobs to worker processes, and collect the answers."""
 
-import pkgutil
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -121,11 +120,9 @@ def default_workers(limit_files: tuple[str, ...] = _MEMORY_LIMITS) -> int:
 
 
 def each_in_workers(
-    function: Any, calls: Iterable[Arguments], workers: int | None
-) -> Iterator[tuple[Arguments, Answer[Any]]]:
+    function: Callable[..., Result], calls: Iterable[Arguments], workers: int | None
+) -> Iterator[tuple[Arguments, Answer[Result]]]:
     """`Executor.each` for work on whole documents, in workers that last as long as it does."""
-    if isinstance(function, str):
-        function = pkgutil.resolve_name(f"digitize.{function}")
     with closing(LocalExecutor(workers)) as executor:
         yield from executor.each(function, calls, DOCUMENT_TIME_LIMIT)
 

@@ -21,10 +21,11 @@ from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.names import sha256_of
 from digitize.settings import PdfRenderer, parse_formats
 from digitize.store.following import corrected
+from digitize.store.mending import restore_roles
 from digitize.store.originals import kept_scan
 from digitize.store.placing import place
 from digitize.store.results import Results
-from digitize.store.tables import PageRow, failed_row
+from digitize.store.tables import Origin, PageRow, failed_row
 
 if TYPE_CHECKING:
     from digitize.ingest import documents
@@ -58,7 +59,7 @@ def inspect(request: Request, file: File) -> Document:
         pages=count,
         wanted=wanted,
         read_before=frozenset(good).intersection(wanted),
-        stored=None if wanted else store(request, document.source, []),
+        stored=None if wanted else store(request, origin, []),
     )
 
 
@@ -84,13 +85,14 @@ def read_page(request: Request, file: File, number: int, again: bool, alone: boo
     seconds, amend = time.perf_counter() - start, partial(corrected, request.out, origin=origin)
     row, edited = Results(request.out, origin.source).put(page, origin, seconds, again, amend)
     log.debug("Read %r, page %d: %s, in %.2f s", origin.source, number, row.status, seconds)
-    return PageResult(row, edited, store(request, origin.source, [row]) if alone else None)
+    return PageResult(row, edited, store(request, origin, [row]) if alone else None)
 
 
-def store(request: Request, source: str, rows: Sequence[PageRow]) -> Stored:
+def store(request: Request, origin: Origin, rows: Sequence[PageRow]) -> Stored:
     """Record a document's last rows, and link its pages to each other."""
-    results = Results(request.out, source)
+    results = Results(request.out, origin.source)
     edited = results.commit(rows, link=True)
+    restore_roles(results, origin.sha256 or "")
     outdated = results.outdated_exports(parse_formats(request.formats))
     if outdated and _all_failed(rows) and _all_failed(results.rows()):
         outdated = []

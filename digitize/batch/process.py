@@ -57,14 +57,3 @@ def start_log() -> None:
         log.addHandler(handler)
         log.setLevel(logging.DEBUG)
         log.propagate = False
-
-
-def do_without_pandas() -> None:
-    """Wherever it is installed, pyarrow, DuckDB and scikit-learn spend half a second loading it."""
-    sys.meta_path.insert(0, _NoPandas())
-
-
-class _NoPandas:
-    def find_spec(self, name: str, _path: object, _target: object = None) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("digitize does without pandas", name=name)

@@ -87,6 +87,6 @@ class _Reader:
         with run.guard:
             run.pages_left[source] -= len(answered)
             if not run.pages_left[source]:
-                run.note_stored(document, jobs.store(run.request, source, rows))
+                run.note_stored(document, jobs.store(run.request, document.file.origin, rows))
             elif rows:
                 run.note_edits(document, Results(run.request.out, source).commit(rows))
