@@ -1,17 +1,23 @@
 """Whether spoiled lines are accounted for, whether text is invented, and what each stage costs."""
 
 import random
+import time
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
-from measure import PAGE_SETS, heading, row, scans_in
+from measure import PAGE_SETS, dev_pages, heading, row, scans_in
 from rapidfuzz import fuzz
 
 import digitize
+from digitize.api.catalogue import load_recognizer
 from digitize.ingest.documents import load_scan
+from digitize.ocr.detect import default_detector
+from digitize.ocr.prepare.frame import Pyramid
+from digitize.ocr.recognize.review import review
+from digitize.ocr.recognize.strips import cut_strips
 from digitize.page import Line, Page
 
 SETS = (*PAGE_SETS, "san_broken_type")
@@ -107,3 +113,25 @@ def _noises() -> Iterator[np.ndarray]:
             field = cv2.resize(field, size, interpolation=cv2.INTER_CUBIC)
             for tones in (128 + 60 * field, 220 + 15 * field, 255 * (field < 1.5)):
                 yield tones.clip(0, 255).astype(np.uint8)
+
+
+def finding(data: Path, _scratch: Path) -> None:
+    """The cost of finding, cutting and reviewing lines, on the whole dev pages."""
+    cv2.setNumThreads(1)
+    detector, recognizer, spent = default_detector(), load_recognizer("hog-line"), Counter()
+
+    def timed(stage, function, *arguments):
+        start = time.process_time()
+        result = function(*arguments)
+        spent[stage] += time.process_time() - start
+        return result
+
+    scans = dev_pages(data)
+    detector.detect(Pyramid(load_scan(scans[0]).pixels))
+    for scan in scans:
+        found = timed("Find lines", detector.detect, Pyramid(load_scan(scan).pixels))
+        strips = timed("Cut strips", cut_strips, found.frame, found.tracks)
+        timed("Review", review, timed("Read them once", recognizer.read, strips), found)
+    heading("Stage", "CPU ms a page")
+    for stage, seconds in spent.items():
+        row(stage, 1000 * seconds / len(scans))

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from digitize.ocr.detect.detection import Detection, Detector
+from digitize.ocr.recognize.legibility import legibility
 from digitize.ocr.recognize.readings import Reading, Recognizer
 from digitize.ocr.recognize.strips import cut_strips
 
@@ -33,8 +34,8 @@ def right_way_up(
 
 
 def sureness(readings: list[Reading]) -> float:
-    """The mean confidence along the lines."""
-    return sum(r.confidence * r.track.length for r in readings) / (_length(readings) or 1)
+    """The mean legibility along the lines."""
+    return sum(legibility(r) * r.track.length for r in readings) / (_length(readings) or 1)
 
 
 def _other_rotations(

@@ -8,6 +8,7 @@ from digitize.arrays import Array
 from digitize.ocr.detect.detection import Detection, Detector
 from digitize.ocr.orientation import sureness
 from digitize.ocr.prepare.frame import Part, moved
+from digitize.ocr.recognize.legibility import legibility
 from digitize.ocr.recognize.readings import Reading, ReadWord, Recognizer
 from digitize.ocr.recognize.strips import cut_strips
 
@@ -32,7 +33,7 @@ def read_sideways(found: Detection, detector: Detector, recognizer: Recognizer) 
         tracks = [t for t in turned.tracks if _touches(moved(np.array([t.box]), to_frame), boxes)]
         ways.append((recognizer.read(cut_strips(turned.frame, tracks)), to_frame, turn))
     readings, to_frame, turn = max(ways, key=lambda way: sureness(way[0]))
-    return [_placed(reading, to_frame, turn) for reading in readings if reading.confidence > SURE]
+    return [_placed(reading, to_frame, turn) for reading in readings if legibility(reading) > SURE]
 
 
 def _touches(line: Array, boxes: Array) -> bool:

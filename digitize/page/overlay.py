@@ -1,7 +1,5 @@
 """A page with what was found drawn over it: regions in reading order, lines, words, aksharas."""
 
-from itertools import groupby
-
 import cv2
 import numpy as np
 from PIL import Image
@@ -9,10 +7,13 @@ from PIL import Image
 from digitize.arrays import Array
 from digitize.page import Box, Page
 
+#: A larger page is drawn with its longer side this many pixels.
 LONGEST = 3600
+#: A word with less confidence is drawn in red.
 UNSURE = 0.9
 REGION, LINE, AKSHARA = (160, 0, 190), (0, 90, 255), (255, 170, 0)
 WORD, UNSURE_WORD = (0, 160, 60), (235, 30, 30)
+REGION_COLOURS = {"unread": UNSURE_WORD, "picture": (0, 160, 170)}
 
 
 def draw_overlay(page: Page, pixels: Array) -> Image.Image:
@@ -35,8 +36,10 @@ def draw_overlay(page: Page, pixels: Array) -> Image.Image:
     starts = np.array([outline(line.box, LINE, 3 * pen)[0] for line in page.lines], np.int32)
     if len(starts):
         cv2.polylines(canvas, [starts], False, REGION, pen, cv2.LINE_AA)
-    for region, lines in groupby(page.lines, key=lambda line: line.region):
-        corner = outline(Box.around(line.box for line in lines), REGION, 6 * pen, 2 * pen)[0]
+    for region in page.regions:
+        colour = REGION_COLOURS.get(region.role, REGION)
+        corner = outline(region.box, colour, 6 * pen, 2 * pen)[0]
+        name = f"{region.number} {region.role}".removesuffix(" paragraph")
         place = np.maximum(corner - (0, 4 * pen), (0, 24 * pen))
-        cv2.putText(canvas, str(region), place, cv2.FONT_HERSHEY_SIMPLEX, pen, REGION, 2 * pen)
+        cv2.putText(canvas, name, place, cv2.FONT_HERSHEY_SIMPLEX, 0.7 * pen, colour, 2 * pen)
     return Image.fromarray(canvas)

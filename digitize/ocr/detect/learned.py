@@ -1,6 +1,7 @@
 """The line detector: a small network looks at the grey page, at a scale that suits its print."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from digitize.ocr.detect import channels
 from digitize.ocr.detect.areas import find_areas
 from digitize.ocr.detect.bands import follow_bands
 from digitize.ocr.detect.cells import cells_of
+from digitize.ocr.detect.close_up import as_close_up
 from digitize.ocr.detect.closer import ENLARGED_CORE, LEAST_CORE, look_closer
 from digitize.ocr.detect.detection import Detection
 from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
@@ -30,8 +32,6 @@ LOW_IMAGE = 200
 LINE_HEIGHT = 32
 #: But at no smaller scale than this, at which a paragraph would still be noticed.
 LEAST_LINE_SCALE = 0.4
-#: Its only line is read this many cores beyond each end, where there is nothing else to meet.
-LONE_REACH = 1.0
 #: A page is seen again, larger, if this share of its print is too small.
 SMALL_SHARE = 0.4
 #: Or smaller, if nearly all has a core of more pixels than this.
@@ -63,13 +63,11 @@ class LineDetector:
             tracks, skew = follow_bands(maps)
         core = _core(tracks, 0.5) if tracks else channels.USUAL_CORE
         to_scan[:, :2] = to_scan[:, :2] @ turning(skew)
-        areas = find_areas(maps, skew, core)
         frame = Frame(pyramid, to_scan, core, rotation, skew)
-        tracks = cut_at_rules(join_pieces(tracks), areas.upright_rules)
-        if len(tracks) == 1 and len(pyramid[0]) < LOW_IMAGE and not len(areas.upright_rules):
-            reach = LONE_REACH * tracks[0].core
-            tracks = [tracks[0].between(tracks[0].left - reach, tracks[0].right + reach)]
-        found = Detection(frame, snap_to_header(frame, tracks), *areas)
+        found = Detection(frame, join_pieces(tracks), *find_areas(maps, skew, core))
+        found = found if scale else as_close_up(found)
+        tracks = snap_to_header(frame, cut_at_rules(found.tracks, found.upright_rules))
+        found = replace(found, tracks=tracks)
         return found if scale else look_closer(found, self)
 
     def _look(self, pyramid: Pyramid, scale: float, rotation: int) -> tuple[Array, Array]:

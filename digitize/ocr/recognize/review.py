@@ -4,14 +4,17 @@ Sizes are in cores.
 """
 
 from dataclasses import dataclass
+from statistics import fmean, median
 from typing import NamedTuple
 
 from digitize import script
 from digitize.arrays import Array
 from digitize.ocr.detect.detection import Detection
+from digitize.ocr.detect.smudges import find_smudges
 from digitize.ocr.detect.track import Track
-from digitize.ocr.prepare.frame import Pyramid
+from digitize.ocr.prepare.frame import Frame
 from digitize.ocr.prepare.sheet import sheet_at
+from digitize.ocr.recognize.legibility import foreign_length, legibility, native_chances
 from digitize.ocr.recognize.readings import Reading
 from digitize.ocr.recognize.unread import blocks_of, passed_over, share_unread
 
@@ -27,16 +30,18 @@ PICTURE_TRUST = 0.25
 SPOILED = 0.17
 #: Unsure writing on a ground under this share of the page's brightness is in a photograph.
 PHOTOGRAPHED = 0.85
-#: A piece up to this long may be a loose mark of another line, or a speck.
-LONGEST_MARK = 3.0
+#: A line is in another script if this share of it is read so.
+FOREIGN_LINE = 0.6
+#: The detector's score for it must then be over this, since smears and noise are read so too.
+CLEAR_PRINT = 0.8
+#: A piece up to this long may be a speck, or a loose mark of another line.
+SHORT = 3.0
 #: It is a mark if its middle lies between these depths under that line's header line.
 MARK_DEPTHS = (-0.35, 1.3)
-#: What was not read is reported if the detector's score for it is over this.
-LOOKS_LIKE_TEXT = 0.62
-#: Where more than this share of a page is unread, a little of it will read by chance.
-MOSTLY_UNREAD = 0.6
-#: There, up to this many aksharas are text only if the detector is sure of them too.
-SCRAP = 6
+#: The detector's score for what plainly looks like text.
+LOOKS_LIKE_TEXT = 0.68
+#: Where this many times as much is unread as was read, scraps will have read by chance.
+MOSTLY_UNREAD = 1.5
 #: An image whose shorter side is under this many of a line's cores is an image of that line.
 CLOSE_UP = 8.0
 #: A page is searched for ink with its longer side under this many pixels.
@@ -55,107 +60,110 @@ class Review:
 
 
 class _Usual(NamedTuple):
-    """Of the better part of a page's lines."""
+    """Of the surer half of a page's lines."""
 
     confidence: float
     ground: float
 
 
 def review(readings: list[Reading], found: Detection) -> Review:
-    tracks = [reading.track for reading in readings if reading.words]
-    readings = [reading for reading in readings if not _is_mark(reading.track, tracks)]
-    usual, subject = _usual(readings), _subject(readings, found)
+    worded = [reading.track for reading in readings if reading.words]
+    subject, usual = _subject(readings, found.frame), _usual(readings)
     kept, lost = [], []
     for reading in readings:
-        if _is_stray_sign(reading, readings) and reading is not subject:
+        if reading is not subject and _is_litter(reading, worded):
             continue
         if reading is subject or _is_text(reading, usual):
             kept.append(reading)
-            lost += passed_over(reading)
         elif _looks_like_text(reading):
             lost.append(reading.track)
-    if sum(t.length for t in lost) > MOSTLY_UNREAD * sum(r.track.length for r in readings):
-        lost += [r.track for r in kept if not _is_sound(r) and r is not subject]
-        kept = [r for r in kept if _is_sound(r) or r is subject]
-    blank = not (kept or lost or len(found.pictures) or _has_ink(found.frame.pyramid))
-    return Review(kept, blocks_of(lost), share_unread(kept, lost), blank)
+    if not subject:
+        kept, lost = _without_scraps(*_with_smudges(kept, lost, found))
+    gaps = [track for reading in kept for track in passed_over(reading)]
+    blank = not (kept or lost or len(found.pictures) or _has_ink(found.frame))
+    return Review(kept, blocks_of(lost + gaps), share_unread(kept, gaps, lost), blank)
 
 
-def _usual(readings: list[Reading]) -> _Usual:
-    lines = [reading for reading in readings if reading.track.length > LONGEST_MARK]
-    if not lines:
-        return _Usual(0, 0)
-    typical = sorted(lines, key=lambda line: -line.confidence)[: len(lines) // 2 + 1]
-    grounds = sorted(line.strip.ground for line in typical)
-    return _Usual(typical[len(typical) // 2].confidence, grounds[len(grounds) // 2])
-
-
-def _subject(readings: list[Reading], found: Detection) -> Reading | None:
+def _subject(readings: list[Reading], frame: Frame) -> Reading | None:
     """The one word or line that an image shows. However it reads, there is nothing better."""
     if not readings:
         return None
     main = max(readings, key=lambda reading: reading.track.right - reading.track.left)
-    track, frame = main.track, found.frame
-    close = min(frame.pyramid[0].shape) < CLOSE_UP * track.core * frame.zoom
-    return (
-        main
-        if close and main.words and not track.in_picture and track.score > LOOKS_LIKE_TEXT
-        else None
-    )
+    close = min(frame.pyramid[0].shape) < CLOSE_UP * main.track.core * frame.zoom
+    plain = main.track.score > LOOKS_LIKE_TEXT and not main.track.in_picture
+    return main if close and plain and main.words else None
+
+
+def _usual(readings: list[Reading]) -> _Usual:
+    lines = sorted((r for r in readings if r.track.length > SHORT), key=legibility)
+    if not (surer := lines[(len(lines) - 1) // 2 :]):
+        return _Usual(0, 0)
+    return _Usual(median(map(legibility, surer)), median(r.strip.ground for r in surer))
+
+
+def _is_litter(reading: Reading, worded: list[Track]) -> bool:
+    """A heading's loose matra, or a speck that passes for a stop with nothing else in its row."""
+    piece = reading.track
+    if piece.length > SHORT or piece.turn:
+        return False
+    x, width = (piece.left + piece.right) / 2, piece.right - piece.left
+    stray = len(reading.chances) == 1 and not script.words(reading.text)
+    for line in worded:
+        within = line.left < x - width / 4 and x + width / 4 < line.right
+        within = within and line.right - line.left > 1.5 * width
+        if line is not piece and (within or stray):
+            depth = (piece.middle - line.header(x)) / line.core
+            if within and MARK_DEPTHS[0] < depth < MARK_DEPTHS[1]:
+                return True
+            stray = stray and not 0 < depth < 1
+    return stray
 
 
 def _is_text(reading: Reading, usual: _Usual) -> bool:
     track, confidence = reading.track, reading.confidence
+    if foreign := foreign_length(reading):
+        if foreign > FOREIGN_LINE * track.length:
+            return track.score > CLEAR_PRINT and not track.in_picture
+        confidence = fmean(native_chances(reading) or [0])
     needed = LEAST_TRUST + PICTURE_TRUST * track.in_picture
     if not reading.words or confidence * track.score < needed + SCRAP_TRUST / len(reading.chances):
         return False
-    if confidence >= SURE or track.length <= LONGEST_MARK:
+    if confidence >= SURE or track.length <= SHORT:
         return True
     if usual.confidence >= SURE and reading.strip.ground < PHOTOGRAPHED * usual.ground:
         return False
     return reading.handwritten or confidence > usual.confidence - SPOILED
 
 
-def _is_sound(reading: Reading) -> bool:
-    return reading.confidence >= SURE and (
-        len(reading.chances) > SCRAP or reading.track.score > SURE
-    )
-
-
 def _looks_like_text(reading: Reading) -> bool:
     track = reading.track
-    if track.length <= LONGEST_MARK:
-        return bool(reading.words) and track.score > LOOKS_LIKE_TEXT and not track.in_picture
-    return not track.in_picture or track.score > LOOKS_LIKE_TEXT
+    if track.length > SHORT:
+        return track.score > LOOKS_LIKE_TEXT or not track.in_picture
+    return track.score > LOOKS_LIKE_TEXT and not track.in_picture and bool(reading.words)
 
 
-def _is_mark(mark: Track, lines: list[Track]) -> bool:
-    """A large heading's loose matras are as large as body text, and may be found as lines."""
-    if mark.length > LONGEST_MARK or mark.turn:
-        return False
-    x, width = (mark.left + mark.right) / 2, mark.right - mark.left
-    return any(
-        line.left < x - width / 4
-        and x + width / 4 < line.right
-        and line.right - line.left > 1.5 * width
-        and MARK_DEPTHS[0] < (mark.middle - line.header(x)) / line.core < MARK_DEPTHS[1]
-        for line in lines
-    )
+def _with_smudges(
+    kept: list[Reading], lost: list[Track], found: Detection
+) -> tuple[list[Reading], list[Track]]:
+    """A smudge takes the place of the shorter pieces that were found in it."""
+    solid = [r for r in kept if r.track.length > SHORT or r.track.score > LOOKS_LIKE_TEXT]
+    contrasts = [r.strip.contrast for r in kept if r.track.length > SHORT and legibility(r) > SURE]
+    palest = min(contrasts) / (median(contrasts) or 1) if contrasts else 1
+    for smudge in find_smudges(found, [reading.track for reading in solid], palest):
+        if not any(smudge.overlaps(track) and track.length > smudge.length for track in lost):
+            lost = [*(t for t in lost if not smudge.overlaps(t)), smudge]
+            kept = [r for r in kept if any(r is s for s in solid) or not smudge.overlaps(r.track)]
+    return kept, lost
 
 
-def _is_stray_sign(reading: Reading, readings: list[Reading]) -> bool:
-    """A speck passes for a stop or a dash, which is text only in a row with something else."""
-    if (
-        len(reading.chances) != 1
-        or script.words(reading.text)
-        or reading.track.length > LONGEST_MARK
-    ):
-        return False
-    sign = reading.track
-    others = (r.track for r in readings if r is not reading and r.words)
-    return not any(0 < (sign.middle - t.header(sign.left)) / t.core < 1 for t in others)
+def _without_scraps(kept: list[Reading], lost: list[Track]) -> tuple[list[Reading], list[Track]]:
+    if sum(t.length for t in lost) <= MOSTLY_UNREAD * sum(r.track.length for r in kept):
+        return kept, lost
+    sound = [legibility(r) >= SURE and r.track.score > LOOKS_LIKE_TEXT for r in kept]
+    scraps = [r.track for r, keep in zip(kept, sound, strict=True) if not keep]
+    return [r for r, keep in zip(kept, sound, strict=True) if keep], lost + scraps
 
 
-def _has_ink(pyramid: Pyramid) -> bool:
-    level = (max(pyramid[0].shape) // INK_SEARCH_SIDE).bit_length()
-    return sheet_at(pyramid, level, 0, straighten=False).has_ink
+def _has_ink(frame: Frame) -> bool:
+    level = (max(frame.pyramid[0].shape) // INK_SEARCH_SIDE).bit_length()
+    return sheet_at(frame.pyramid, level, 0, straighten=False).has_ink

@@ -4,21 +4,29 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from digitize.ocr.detect.track import Track
+from digitize.ocr.recognize.legibility import legibility
 from digitize.ocr.recognize.readings import Reading
 
 #: A line under this many cores long is short: its size cannot be measured as well.
 SHORT_LINE = 7.0
-#: A line whose aksharas are this sure on average needs no second look; a short one, whose
-#: size is only a guess, must be surer.
-SURE_LINE, SURE_SHORT_LINE = 0.88, 0.95
+#: A line whose aksharas are this sure on average needs no second look.
+SURE_LINE = 0.88
+#: A short one must be this sure.
+SURE_SHORT_LINE = 0.95
+#: The sizes that are tried, as factors of the first.
 OTHER_SIZES = (0.84, 1.2)
-#: A second reading must be this much surer, with at least this share of the first one's aksharas.
-LEAST_GAIN, LEAST_LENGTH = 0.02, 0.75
-#: A short piece may share the header line of a sure line whose core is within this factor of its
-#: own, if its middle lies between these depths under that header line, in cores.
-MOST_UNLIKE, LEVEL_DEPTHS = 2.0, (-0.2, 1.2)
-#: Long lines are tried this many at a time, until fewer than this many of them gain.
-AT_ONCE, LEAST_MENDED = 8, 2
+#: A second reading must be this much surer.
+LEAST_GAIN = 0.02
+#: And have this share of the first one's aksharas.
+LEAST_LENGTH = 0.75
+#: A short piece may take the size of a sure line whose core is within this factor of its own.
+MOST_UNLIKE = 2.0
+#: Its middle must lie between these depths under that line's header line, in cores.
+LEVEL_DEPTHS = (-0.2, 1.2)
+#: Long lines are tried this many at a time.
+AT_ONCE = 8
+#: Until fewer than this many of them gain.
+LEAST_MENDED = 2
 
 Read = Callable[[list[Track]], list[Reading]]
 
@@ -37,7 +45,7 @@ def look_again(readings: list[Reading], read: Read) -> list[Reading]:
         tries = [(n, track) for n in short + batch for track in _other_tracks(readings[n], sure)]
         for (n, _), other in zip(tries, read([track for _, track in tries]), strict=True):
             whole = len(other.chances) >= LEAST_LENGTH * len(readings[n].chances)
-            if whole and other.confidence > better[n].confidence + LEAST_GAIN:
+            if whole and legibility(other) > legibility(better[n]) + LEAST_GAIN:
                 better[n] = other
         if sum(better[n] is not readings[n] for n in batch) < LEAST_MENDED:
             break

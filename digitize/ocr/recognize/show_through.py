@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from digitize.ocr.recognize.legibility import legibility, native_chances
 from digitize.ocr.recognize.readings import Reading, Recognizer
 
 #: A line that reads with this confidence is on this side of the leaf.
@@ -39,7 +40,7 @@ def without_show_through(readings: list[Reading], recognizer: Recognizer) -> lis
 
 
 def _is_sure(reading: Reading) -> bool:
-    return reading.confidence >= SURE and reading.track.length > SHORT
+    return legibility(reading) >= SURE and reading.track.length > SHORT
 
 
 def _in_mirror(readings: list[Reading], recognizer: Recognizer) -> list[float]:
@@ -49,9 +50,4 @@ def _in_mirror(readings: list[Reading], recognizer: Recognizer) -> list[float]:
 
 def _evidence(reading: Reading) -> float:
     """About how many aksharas it has that are sure."""
-    return sum(
-        akshara.confidence**3
-        for word in reading.words
-        if word.confidence
-        for akshara in word.aksharas
-    )
+    return sum(chance**3 for chance in native_chances(reading))

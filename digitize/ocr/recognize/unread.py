@@ -5,15 +5,15 @@ import numpy as np
 from digitize.arrays import Array, connected_groups
 from digitize.ocr import strip
 from digitize.ocr.detect.track import Track
-from digitize.ocr.recognize.alphabet import FOREIGN
+from digitize.ocr.recognize.legibility import foreign_length
 from digitize.ocr.recognize.readings import Reading
 
 #: A stretch of a line this long, with no akshara in it, is wider than any word space.
 LONGEST_SPACE = 3.5
 #: It was passed over if this share of its columns holds some ink in the core, however pale.
 INKED_SHARE = 0.6
-#: Unread lines this close above one another are reported as one block.
-BLOCK_GAP = 0.7
+#: Unread pieces this close beside, and above, one another are reported as one block.
+BLOCK_GAPS = (2.5, 0.7)
 
 
 def passed_over(reading: Reading) -> list[Track]:
@@ -39,19 +39,16 @@ def blocks_of(lost: list[Track]) -> Array:
     if not lost:
         return np.zeros((0, 4))
     boxes = np.array([track.box for track in lost])
-    reach = np.array([(0, BLOCK_GAP * track.core) for track in lost])
+    reach = np.outer([track.core for track in lost], BLOCK_GAPS)
     before = (boxes[:, None, :2] - reach[:, None] < boxes[None, :, 2:]).all(axis=2)
     groups = connected_groups(len(lost), *np.nonzero(before & before.T))
     blocks = (boxes[groups == group] for group in np.unique(groups))
     return np.array([(*b[:, :2].min(axis=0), *b[:, 2:].max(axis=0)) for b in blocks])
 
 
-def share_unread(kept: list[Reading], lost: list[Track]) -> float:
-    """By the length of line, so that a headline counts for its words and not for its size."""
+def share_unread(kept: list[Reading], gaps: list[Track], lost: list[Track]) -> float:
+    """By length, so that a headline counts for its words and not its size. `gaps` lie in `kept`."""
+    foreign = sum(map(foreign_length, kept))
     missing = sum(track.length for track in lost)
-    foreign = read = 0.0
-    for reading in kept:
-        read += reading.track.length - sum(track.length for track in passed_over(reading))
-        words = (word for word in reading.words if word.aksharas[0].text == FOREIGN)
-        foreign += sum(word.right - word.left for word in words) / reading.track.core
-    return min(1.0, (missing + foreign) / (missing + read or 1))
+    whole = missing + sum(reading.track.length for reading in kept)
+    return min(1.0, (missing + foreign + sum(track.length for track in gaps)) / (whole or 1))
