@@ -138,7 +138,8 @@ def _strangers(collections: dict[str, Examples], data: Path) -> None:
 def _grid_net(handwritten: Examples) -> None:
     net, rng, spreads = _shipped("grid-net"), np.random.default_rng(0), np.linspace(0, 1, 21)
     grids, labels = np.tile(IDEAL_NUMERALS, (500, 1, 1)), list(script.DIGITS) * 500
-    right = [net.score(grids + rng.normal(0, spread, grids.shape), labels) for spread in spreads]
+    noisy = (grids + rng.normal(0, spread, grids.shape) for spread in spreads)
+    right = [np.mean(net.predict(own) == labels) for own in noisy]
     row(
         "`grid-net`",
         "Ideal numerals / noise 0.25 / noise 0.5",

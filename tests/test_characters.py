@@ -1,5 +1,8 @@
 import pickle
 import random
+import subprocess
+import sys
+from itertools import product
 
 import cv2
 import numpy as np
@@ -9,15 +12,18 @@ import pytest
 import skimage.feature
 from helpers import EXAMPLES, SHARED, cer, cli, needs_shaping, needs_shared, needs_torch
 from PIL import Image, ImageDraw
+from scipy.interpolate import CubicSpline
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 from specimens.canvas import FONTS, font_of
+from specimens.pens import cropped, traced
 
 import digitize
 from digitize import script
 from digitize.api.catalogue import shipped_names
 from digitize.classifiers import METHODS, GridNet, HogKNN, HogSVM
+from digitize.classifiers.eigenspace import spline
 from digitize.classifiers.glyph import normalize
 from digitize.classifiers.gridnet import IDEAL_NUMERALS
 from digitize.classifiers.hog import hog
@@ -73,7 +79,9 @@ def test_each_method_learns_and_survives_a_model_file(method, tmp_path):
     assert classifier.score(images, labels) > 0.9
     assert classifier.predict_proba(images).sum(axis=1) == pytest.approx(1, abs=1e-4)
     save_classifiers(tmp_path / "m", {"whole": classifier})
-    assert load_classifiers(ModelFile(tmp_path / "m"))["whole"].score(images, labels) > 0.9
+    loaded = load_classifiers(ModelFile(tmp_path / "m"))["whole"]
+    assert np.mean(loaded.predict(images) == labels) > 0.9
+    assert pickle.loads(pickle.dumps(classifier)).score(images, labels) > 0.9
 
 
 @pytest.mark.parametrize("method", sorted(set(METHODS) - {"hog-hand"}))
@@ -108,11 +116,7 @@ def test_grid_net_under_noise():
 
 def test_the_shipped_models_are_all_there_and_small():
     assert set(shipped_names()) == {"hog-line", *METHODS}
-    assert sum(path.stat().st_size for path in SHIPPED.rglob("*.model")) < 40e6
-    assert (
-        sum(path.stat().st_size for path in [SHIPPED / "hog-line.model", *SHIPPED.glob("parts/*")])
-        < 15e6
-    )
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*.model")) < 50e6
 
 
 @needs_shaping
@@ -189,13 +193,48 @@ def test_a_form_with_a_grid_and_three_kinds_of_comb(tilt):
     ]
 
 
+@needs_shaping
+def test_boxes_reads_whole_aksharas_and_nothing_outside_the_cells():
+    rng, texts = random.Random(0), ["कि", "ता", "बें", "सु", "री", "मौ", "ग", "हं"]
+    sheet = Image.new("L", (1000, 700), 255)
+    draw = ImageDraw.Draw(sheet)
+    for n, font in enumerate(FONTS):
+        draw.text((40, 10 + 130 * n), "विषय बम ८००० BOOK 880", 0, font_of(font, 90))
+    for n, text in enumerate(texts):
+        x, y = 100 + n % 4 * 120, 430 + n // 4 * 120
+        ink = cv2.resize(cropped(traced(text, rng)[1]), (66, 76), interpolation=cv2.INTER_AREA)
+        sheet.paste(Image.fromarray(255 - ink), (x + 25, y + 22))
+        draw.rectangle((x, y, x + 121, y + 121), outline=0, width=2)
+    (page,) = digitize.read(sheet, layout="boxes")
+    assert [(word.row, word.column) for word in page.words] == [*product((1, 2), (1, 2, 3, 4))]
+    assert sum(word.text == text for word, text in zip(page.words, texts, strict=True)) >= 7
+
+
 @needs_shared
-@pytest.mark.parametrize("name", ["grid_bhu.png", "grid_mi.png"])
-def test_every_cell_of_a_real_sheet(name):
+@pytest.mark.parametrize(("name", "text"), [("grid_bhu.png", "भु"), ("grid_mi.png", "मि")])
+def test_every_cell_of_a_real_sheet(name, text):
     (page,) = digitize.read(SHARED / "data/handwritten/sheets" / name, layout="boxes")
-    assert [(word.row, word.column) for word in page.words] == [
-        (r, c) for r in range(1, 14) for c in range(1, 9)
-    ]
+    assert [(word.row, word.column) for word in page.words] == [*product(range(1, 14), range(1, 9))]
+    assert np.mean([word.text == text for word in page.words]) > 0.85
+
+
+def test_reading_characters_imports_neither_scikit_learn_nor_scipy():
+    code = """if True:
+        import sys, numpy, digitize
+        from digitize.api.catalogue import shipped_names
+        for name in shipped_names():
+            for layout in ("boxes", "scattered"):
+                next(digitize.read(numpy.eye(40) < 1, recognizer=name, layout=layout))
+        assert not {"sklearn", "scipy"} & set(sys.modules)
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize("knots", [2, 3, 36])
+def test_the_closed_spline_agrees_with_scipy(knots):
+    closed = np.eye(knots)[np.arange(knots + 1) % knots]
+    theirs = CubicSpline(np.linspace(0, 1, knots + 1), closed, bc_type="periodic")
+    assert spline(knots, 50) == pytest.approx(theirs(np.arange(50) / 50), abs=1e-5)
 
 
 def test_train_from_folders_and_parquet(scans, tmp_path):

@@ -1,16 +1,17 @@
 """Settings made ready to read with: the recognizer loaded, and the layout chosen."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Protocol
 
-from digitize.api.catalogue import load_recognizer
+from digitize.api.catalogue import load_recognizer, model_file
 from digitize.ingest.scan import Scan
 from digitize.ocr.detect import default_detector
 from digitize.ocr.engine import Engine
+from digitize.ocr.forms.combs import Classifier
 from digitize.ocr.recognize.readings import Recognizer
 from digitize.page import Page
-from digitize.settings import Settings
+from digitize.settings import DEFAULT_RECOGNIZERS, Settings
 
 
 class PageReader(Protocol):
@@ -23,10 +24,17 @@ class PageReader(Protocol):
 def engine_for(settings: Settings) -> PageReader:
     recognizer = _loaded(settings.model, _last_changed(settings.model))
     if settings.layout == "page":
-        return Engine(default_detector(), recognizer)
+        return Engine(default_detector(), recognizer, _comb_classifier)
     from digitize.classifiers.engine import CharacterEngine
 
     return CharacterEngine(recognizer, settings.layout == "boxes", settings.only)
+
+
+@cache
+def _comb_classifier() -> Classifier:
+    from digitize.classifiers.storage import load_classifiers
+
+    return load_classifiers(model_file(DEFAULT_RECOGNIZERS["boxes"]))["whole"]
 
 
 def _last_changed(name: str) -> int:

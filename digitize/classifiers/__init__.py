@@ -1,10 +1,21 @@
 """The character classifiers, as scikit-learn estimators over images of single characters."""
 
+from typing import TYPE_CHECKING, Any
+
 from digitize.classifiers.base import GlyphClassifier
-from digitize.classifiers.eigenspace import Eigenspace, PeriodicEigenspace
-from digitize.classifiers.gridnet import GridNet
-from digitize.classifiers.hand import HogHand
-from digitize.classifiers.shallow import HogKNN, HogMLP, HogSVM, Laplacian
+
+if TYPE_CHECKING:
+    from digitize.classifiers.estimators import (
+        METHODS,
+        Eigenspace,
+        GridNet,
+        HogHand,
+        HogKNN,
+        HogMLP,
+        HogSVM,
+        Laplacian,
+        PeriodicEigenspace,
+    )
 
 __all__ = [
     "METHODS",
@@ -19,13 +30,11 @@ __all__ = [
     "PeriodicEigenspace",
 ]
 
-METHODS: dict[str, type[GlyphClassifier]] = {
-    "hog-svm": HogSVM,
-    "hog-knn": HogKNN,
-    "hog-mlp": HogMLP,
-    "hog-hand": HogHand,
-    "grid-net": GridNet,
-    "laplacian": Laplacian,
-    "eigenspace": Eigenspace,
-    "eigenspace-periodic": PeriodicEigenspace,
-}
+
+def __getattr__(name: str) -> Any:
+    # Reading needs no scikit-learn, which takes longer to import than a form does to read.
+    if name in __all__:
+        from digitize.classifiers import estimators
+
+        return getattr(estimators, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,37 +1,55 @@
 """`--layout boxes`: a character in each cell of a form's grids and combs."""
 
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import compress, groupby
 from math import prod
+from statistics import median
 
 import numpy as np
 
 from digitize.arrays import Array
-from digitize.classifiers.cells import Cell, find_cells
-from digitize.classifiers.identify import identify, lifted
+from digitize.classifiers.identify import identify
+from digitize.ocr.forms.cells import Cell, Ruling
+from digitize.ocr.forms.squares import find_squares, meets, side_by_side, stands_clear
+from digitize.ocr.forms.writing import window_of, with_pale_ink, without_rules, writing_in
 from digitize.ocr.layout.phrases import Block, Placed
-from digitize.ocr.prepare.blobs import Blobs
 from digitize.ocr.prepare.sheet import Sheet
 from digitize.ocr.recognize.readings import Akshara, ReadWord, Recognizer
 from digitize.page import Box
 
-#: As shares of a cell's side: the least height or width of writing, and the rim where scraps of
-#: the rules and of the next cell's writing lie.
-LEAST_WRITING, RIM = 0.14, 0.09
-#: A speck has fewer pixels than this share of the cell's side.
-SPECK = 1 / 12
-#: Separate boxes no further apart than this share of their width are one comb.
-COMB_GAP = 0.6
+#: The narrowest cell, in pixels.
+NARROWEST = 21
+#: The shortest tooth of a comb, in pixels.
+SHORTEST_TOOTH = 9
+#: A cell is within this factor of square.
+MOST_OBLONG = 2.6
+#: A box that stands alone is a frame if it is more than this share of the page's width.
+WIDEST_ALONE = 0.25
+#: So is a box with more than this many cells within it.
+MOST_WITHIN = 2
+#: Rules ink less than this share of a band along them, two fifths of a cell wide.
+HEAVIEST = 0.36
+
+Grid = list[list[Cell]]
 
 
 def read_boxes(sheet: Sheet, recognizer: Recognizer, only: str) -> list[Block]:
-    cells, rules = find_cells(sheet.mask)
-    writing = sheet.mask & ~rules
-    filled = {cell: found for cell in cells if (found := _writing_in(cell.box, writing, sheet.ink))}
-    identities = identify([image for image, _ in filled.values()], recognizer, only)
+    mask = with_pale_ink(sheet)
+    ruling = Ruling(mask, NARROWEST, SHORTEST_TOOTH)
+    grids = _grids(ruling.cells, mask)
+    groups = [[cell for row in grid for cell in row] for grid in grids]
+    rules = ruling.rules_of(cell for cells in groups for cell in cells)
+    unruled, ink = without_rules(mask, sheet.ink, rules)
+    written = [
+        [(c, w) for c in cells if (w := writing_in(c.box, unruled, ink))] for cells in groups
+    ]
+    filled = [pair for pairs in written for pair in pairs]
+    images, counts = [writing.image for _, writing in filled], list(map(len, written))
     read = {
-        cell: Akshara(one.text, one.confidence, *box, one.angle)
-        for (cell, (_, box)), one in zip(filled.items(), identities, strict=True)
+        cell: Akshara(one.text, one.confidence, *writing.box, one.angle)
+        for (cell, writing), one in zip(
+            filled, identify(images, recognizer, only, counts), strict=True
+        )
         if one.text
     }
     regions = [
@@ -40,38 +58,50 @@ def read_boxes(sheet: Sheet, recognizer: Recognizer, only: str) -> list[Block]:
             for n, row in enumerate(rows, 1)
             if (line := list(_words(row, n, read, len(rows) == 1)))
         ]
-        for rows in _grids(cells)
+        for rows in grids
     ]
     return [region for region in regions if region]
 
 
-def _writing_in(cell: Box, writing: Array, ink: Array) -> tuple[Array, Box] | None:
-    window = np.s_[cell.top : cell.bottom, cell.left : cell.right]
-    blobs = Blobs.of(np.ascontiguousarray(writing[window]))
-    size = np.array(blobs.labels.shape[::-1])
-    inside = (blobs.boxes[:, 2:] > RIM * size) & (blobs.boxes[:, :2] < (1 - RIM) * size)
-    own = inside.all(axis=1) & (blobs.areas > SPECK * size.min())
-    if not (np.maximum(blobs.widths, blobs.heights)[own] > LEAST_WRITING * size.min()).any():
-        return None
-    box = Box(*np.add(blobs.around(own), cell[:2] * 2).tolist())
-    return lifted(ink[window], own[blobs.labels]), box
-
-
-def _grids(cells: list[Cell]) -> list[list[list[Cell]]]:
+def _grids(cells: list[Cell], mask: Array) -> list[Grid]:
     """Each grid or comb as rows of cells, from the top down."""
-    grids = []
-    for _, group in groupby(sorted(cells, key=lambda cell: cell.grid), key=lambda cell: cell.grid):
-        grids.append(_rows(list(group)))
-    lone = [rows[0][0] for rows in grids if len(rows) == len(rows[0]) == 1]
-    grids = [rows for rows in grids if len(rows) > 1 or len(rows[0]) > 1]
-    for row in _rows(lone):
-        grids.append([row[:1]])
-        for before, cell in pairwise(row):
-            if cell.box.left - before.box.right > COMB_GAP * (cell.box.right - cell.box.left):
-                grids.append([[]])
-            grids[-1][0].append(cell)
-    by_corner = {rows[0][0]: rows for rows in grids}
+    cells = _outermost([c for c in cells if 1 / MOST_OBLONG < c.width / c.height < MOST_OBLONG])
+    cells.sort(key=lambda cell: cell.grid)
+    groups = [list(group) for _, group in groupby(cells, key=lambda cell: cell.grid)]
+    groups = [group for group in groups if len(group) > 1 and _is_ruled(group, mask)]
+    taken = [Box.around(cell.box for cell in group) for group in groups]
+    squares = find_squares(mask, NARROWEST, WIDEST_ALONE * mask.shape[1])
+    for boxes in side_by_side([box for box in squares if not meets(box, taken + squares)]):
+        comb = [Cell(box, 0, 0, True, False) for box in boxes]
+        if stands_clear(mask, Box.around(boxes)) and _is_ruled(comb, mask):
+            groups.append(comb)
+    by_corner = {rows[0][0]: rows for rows in map(_rows, groups)}
     return [by_corner[corner] for row in _rows(list(by_corner)) for corner in row]
+
+
+def _is_ruled(cells: list[Cell], mask: Array) -> bool:
+    """Whether their sides are finer than a letter's strokes."""
+
+    def inked(cell: Cell) -> float:
+        reach = min(cell.width, cell.height) / 5
+        outer, inner = (mask[window_of(cell.box, margin)] for margin in (reach, -reach))
+        return (np.count_nonzero(outer) - np.count_nonzero(inner)) / (outer.size - inner.size)
+
+    return median(map(inked, cells)) < HEAVIEST
+
+
+def _outermost(cells: list[Cell]) -> list[Cell]:
+    """Less frames round other cells, and the shapes of letters within one."""
+    boxes = np.array([cell.box for cell in cells]).reshape(-1, 4)
+    middles, areas = (boxes[:, 2:] + boxes[:, :2]) / 2, (boxes[:, 2:] - boxes[:, :2]).prod(axis=1)
+    kept = np.ones(len(cells), bool)
+    for n, box in enumerate(boxes):
+        within = ((box[:2] < middles) & (middles < box[2:])).all(axis=1) & (areas < areas[n])
+        if within.sum() > MOST_WITHIN:
+            kept[n] = False
+        else:
+            kept &= ~within
+    return list(compress(cells, kept))
 
 
 def _rows(cells: list[Cell]) -> list[list[Cell]]:

@@ -6,8 +6,9 @@ from digitize.classifiers.boxes import read_boxes
 from digitize.classifiers.scattered import read_scattered
 from digitize.ingest.scan import Scan
 from digitize.ocr.layout.place import page_of
+from digitize.ocr.prepare.frame import Pyramid
 from digitize.ocr.prepare.polarity import positive
-from digitize.ocr.prepare.sheet import Pyramid, sheet_at
+from digitize.ocr.prepare.sheet import sheet_at
 from digitize.ocr.recognize.readings import Recognizer
 from digitize.page import Page
 

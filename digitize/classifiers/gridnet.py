@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
 from digitize.arrays import Array
 from digitize.classifiers.base import GlyphClassifier, Images
@@ -14,8 +13,10 @@ COLUMNS, ROWS = 5, 7
 #: A cell is set where ink covers this share of the fullest cell's.
 COVER = 0.38
 FIRST_RATE, MOST_RATE, MOMENTUM = 0.01, 0.5, 0.9
-#: A step that raises the error by this factor is undone and slows the rate; any other quickens it.
-MOST_RISE, SLOWER, FASTER = 1.04, 0.7, 1.05
+#: A step that raises the error by this factor is undone.
+MOST_RISE = 1.04
+#: The rate's factors, after a step that was undone and after any other.
+SLOWER, FASTER = 0.7, 1.05
 _DRAWN = """
 ..... .##.. .###. ####. #...# #.... .###. #...# ##### .###.
 .###. #..#. #...# ....# .#.#. #...# #.... #...# ...#. #...#
@@ -37,6 +38,8 @@ class GridNet(GlyphClassifier):
 
     Each class's ideal is the grid that most of its examples agree on.
     """
+
+    method = "grid-net"
 
     hidden: int = 10
     #: Sets of ideal and noisy grids, and the spreads of the noise in each.
@@ -69,8 +72,8 @@ class GridNet(GlyphClassifier):
         return np.log(self._forward(glyphs)[1] + 1e-9)
 
     def _forward(self, grids: Array) -> tuple[Array, Array]:
-        hidden = expit(_biased(grids) @ self.inner_)
-        return hidden, expit(_biased(hidden) @ self.outer_)
+        hidden = _sigmoid(_biased(grids) @ self.inner_)
+        return hidden, _sigmoid(_biased(hidden) @ self.outer_)
 
     def _descend(self, grids: Array, targets: Array, goal: float, epochs: int) -> None:
         """Batch descent on summed squared error, with momentum and an adaptive rate."""
@@ -93,6 +96,10 @@ class GridNet(GlyphClassifier):
                 rate, steps = SLOWER * rate, (0 * steps[0], 0 * steps[1])
             else:
                 rate = min(FASTER * rate, MOST_RATE)
+
+
+def _sigmoid(values: Array) -> Array:
+    return (1 + np.tanh(values / 2)) / 2
 
 
 def _biased(rows: Array) -> Array:

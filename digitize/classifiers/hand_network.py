@@ -12,41 +12,59 @@ from digitize.networks.layers import CHANNELS, Conv, Hog
 from digitize.networks.quantize import CALIBRATION_BATCHES, to_onnx
 from digitize.networks.trainer import Trainer, schedule
 
-BATCH, LEAST_STEPS, RATE = 128, 400, 4e-3
+BATCH, LEAST_STEPS, RATE = 192, 250, 4e-3
+#: A glyph that was last got wrong is drawn this many times as often as one that was easy.
+HARD_WEIGHT = 8
+#: Batches are drawn this many at a time.
+ROUND = 40
+FEATURES = 192
 
 
 class HandNetwork(nn.Module):
-    def __init__(self, classes: int) -> None:
+    """A class's score is the sum of its parts', so aksharas share what their signs teach."""
+
+    parts: Tensor
+
+    def __init__(self, parts: Array) -> None:
         super().__init__()
         self.hog = Hog()
         layers = [(CHANNELS, 32, 1), (32, 64, 2), (64, 64, 1), (64, 128, 2), (128, 96, 1)]
         convolutions = [Conv(a, b, (3, 3), (stride, stride), (1, 1)) for a, b, stride in layers]
-        convolutions.append(Conv(96, 192, (SIZE // 8, SIZE // 8)))
+        convolutions.append(Conv(96, FEATURES, (SIZE // 8, SIZE // 8)))
         self.body = nn.Sequential(*(part for conv in convolutions for part in (conv, nn.ReLU())))
-        self.head = nn.Conv2d(192, classes, 1)
+        self.head = nn.Conv2d(FEATURES, parts.shape[1], 1)
+        self.register_buffer("parts", torch.from_numpy(parts).float())
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.head(self.body(self.hog(images))).flatten(1)
+        return self.head(self.body(self.hog(images))).flatten(1) @ self.parts.T
 
 
-def train_hand(glyphs: Array, labels: Array, epochs: int) -> Array:
+def train_hand(network: HandNetwork, glyphs: Array, labels: Array, epochs: float) -> Array:
     """The trained network, as the bytes of an ONNX graph."""
-    torch.manual_seed(0)
     images, targets = torch.from_numpy(glyphs)[:, None], torch.from_numpy(labels)
-    trainer = Trainer(HandNetwork(int(labels.max()) + 1))
-    steps = max(LEAST_STEPS, epochs * len(labels) // BATCH)
-    # Small classes are drawn more often than their share, though not equally.
-    weights = torch.bincount(targets)[targets] ** -0.5
-    batches = torch.multinomial(weights, steps * BATCH, True).view(steps, BATCH)
-    for step, batch in enumerate(batches):
+    letters = network.parts.argmax(dim=1)[targets]
+    # Rare letters are drawn more often than their share, though not equally.
+    weights, hardness = torch.bincount(letters)[letters] ** -0.5, torch.full((len(labels),), 0.3)
+    trainer, steps = Trainer(network), max(LEAST_STEPS, round(epochs * len(labels) / BATCH))
+    for step in range(steps):
+        if step % ROUND == 0:
+            chances = weights * (1 + (HARD_WEIGHT - 1) * hardness)
+            batches = torch.multinomial(chances, ROUND * BATCH, True).view(ROUND, BATCH)
+        batch = batches[step % ROUND]
         # The variation fades at the end, so that the last steps see glyphs as they are.
-        logits = trainer.run(_vary(images[batch], min(1, 0.3 + 2 * (1 - step / steps))) * 255)
-        loss = functional.cross_entropy(
-            logits.float(), targets[batch].to(logits.device), label_smoothing=0.03
-        )
+        varied = _vary(images[batch], min(1, 0.4 + 2 * (1 - step / steps)))
+        logits = trainer.run(varied * 255).float().cpu()
+        doubts = 1 - logits.detach().softmax(dim=1)[torch.arange(BATCH), targets[batch]]
+        hardness[batch] = (hardness[batch] + 2 * doubts) / 3
+        loss = functional.cross_entropy(logits, targets[batch], label_smoothing=0.02)
         trainer.learn(loss, RATE * schedule(step, steps))
     samples = (images[torch.randint(len(images), (BATCH,))] for _ in range(CALIBRATION_BATCHES))
-    return to_onnx(trainer.network, [_vary(sample) * 255 for sample in samples], free_axis=0)
+    return to_onnx(network, [_vary(sample) * 255 for sample in samples], free_axis=0)
+
+
+def new_network(parts: Array) -> HandNetwork:
+    torch.manual_seed(0)
+    return HandNetwork(parts)
 
 
 def _vary(images: Tensor, most: float = 1) -> Tensor:

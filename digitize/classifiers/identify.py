@@ -3,19 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from digitize import script
 from digitize.arrays import Array
+from digitize.classifiers.glyph import is_empty
 from digitize.errors import DigitizeError
 from digitize.ingest.scan import Scan
-from digitize.ocr.detect.rule_based import default_detector
-from digitize.ocr.engine import Engine
+from digitize.ocr.forms.combs import in_context, softmax
 from digitize.ocr.recognize.readings import Recognizer
-
-#: Pixels of paper round a character.
-MARGIN = 2
 
 
 class Identity(NamedTuple):
@@ -25,32 +21,28 @@ class Identity(NamedTuple):
     angle: float
 
 
-def lifted(ink: Array, own: Array) -> Array:
-    """An image of just the ink that a mask covers, with its soft edges, on white."""
-    reach = cv2.dilate(own.view(np.uint8), np.ones((3, 3), np.uint8))
-    return 255 - np.pad(ink * reach, MARGIN)
-
-
-def identify(images: Sequence[Array], recognizer: Recognizer, only: str = "") -> list[Identity]:
-    """`only` narrows the alphabet to its aksharas."""
+def identify(
+    images: Sequence[Array], recognizer: Recognizer, only: str = "", combs: Sequence[int] = ()
+) -> list[Identity]:
+    """`only` narrows the alphabet to its aksharas. `combs` counts the images of each comb."""
     whole = getattr(recognizer, "whole", None)
     if whole is None:
         if only:
             raise DigitizeError("--only needs a character recognizer, such as hog-hand")
         return [_read_as_line(image, recognizer) for image in images]
-    from scipy.special import softmax
-
-    from digitize.classifiers.glyph import is_empty
-
     typed = script.tidy(only)
     wanted = script.clusters(typed) + typed.replace(",", " ").split()
-    allowed = np.isin(whole.classes_, wanted) | (not typed)
+    allowed = np.isin(whole.classes_, wanted) if typed else whole.usual
     if not allowed.any():
         raise DigitizeError(f"this recognizer knows none of the characters in --only {only}")
     if not images:
         return []
     scores, angles = whole.match(images)
-    chances = softmax(np.where(allowed, scores, -np.inf), axis=1)
+    if combs and not typed:
+        each = np.split(softmax(scores.astype(float)), np.cumsum(combs)[:-1])
+        chances = np.vstack(in_context(each, whole.classes_, whole.usual))
+    else:
+        chances = softmax(np.where(allowed, scores, -np.inf))
     best = np.arange(len(images)), chances.argmax(axis=1)
     columns = whole.classes_[best[1]], chances[best], angles[best]
     found = map(Identity, *(column.tolist() for column in columns))
@@ -61,6 +53,9 @@ def identify(images: Sequence[Array], recognizer: Recognizer, only: str = "") ->
 
 
 def _read_as_line(image: Array, recognizer: Recognizer) -> Identity:
+    from digitize.ocr.detect import default_detector
+    from digitize.ocr.engine import Engine
+
     rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
     padded = np.pad(image, max(image.shape) // 3, constant_values=np.median(rim))
     page = Engine(default_detector(), recognizer).read(Scan(padded, *padded.shape[::-1]), "", 1)

@@ -6,22 +6,24 @@ import cv2
 import numpy as np
 
 from digitize.arrays import Array, weighted_quantile
-from digitize.classifiers.identify import MARGIN, identify, lifted
+from digitize.classifiers.identify import identify
+from digitize.ocr.forms.writing import MARGIN, lifted, window_of
 from digitize.ocr.layout.phrases import Block, Phrase, Placed, rows_of, words_of
 from digitize.ocr.prepare.blobs import Blobs
 from digitize.ocr.prepare.sheet import Sheet
 from digitize.ocr.recognize.readings import Akshara, ReadWord, Recognizer
 from digitize.page import Box
 
-#: In units of the usual character's size: what is too small or too large to be one.
+#: A character is between these factors of the usual one's size.
 SMALLEST, LARGEST = 0.3, 6.0
-#: Nor is one as few pixels long as this.
+#: None is as few pixels long as this.
 SPECK = 6
 #: Marks larger than this percentile count no more than it towards the usual size.
 LARGE_PERCENTILE = 90
-#: A mark with between these shares of its neighbour's ink, within this share of its size, is its
-#: dot or sign.
-DOT_INK, DOT_REACH = (0.01, 0.33), 0.33
+#: A character's dot or sign has between these shares of its ink.
+DOT_INK = (0.01, 0.33)
+#: It lies within this share of the character's size.
+DOT_REACH = 0.33
 
 
 def read_scattered(sheet: Sheet, recognizer: Recognizer, only: str) -> list[Block]:
@@ -45,19 +47,14 @@ def _characters(sheet: Sheet) -> Iterator[tuple[Box, Array]]:
         if not taken[blob] and max(SPECK, SMALLEST * usual) < sides[blob] < LARGEST * usual:
             members = [n for n in (blob, *_dots_of(blobs, blob)) if not taken[n]]
             taken[members] = True
-            window = _window(box := blobs.around(members), MARGIN)
+            window = window_of(box := blobs.around(members), MARGIN)
             yield box, lifted(sheet.ink[window], np.isin(blobs.labels[window], members))
 
 
 def _dots_of(blobs: Blobs, blob: int) -> list[int]:
     reach = round(DOT_REACH * max(blobs.widths[blob], blobs.heights[blob])) + 1
-    labels = blobs.labels[_window(blobs.around([blob]), reach)]
+    labels = blobs.labels[window_of(blobs.around([blob]), reach)]
     near = cv2.distanceTransform((labels != blob).view(np.uint8), cv2.DIST_L2, 3) <= reach
     others = np.unique(labels[near])
     shares = blobs.areas[others] / blobs.areas[blob]
     return others[(DOT_INK[0] < shares) & (shares < DOT_INK[1])].tolist()
-
-
-def _window(box: Box, margin: int) -> tuple[slice, slice]:
-    left, top = max(0, box.left - margin), max(0, box.top - margin)
-    return np.s_[top : box.bottom + margin, left : box.right + margin]

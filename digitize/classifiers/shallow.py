@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from digitize.arrays import Array
 from digitize.classifiers.base import (
@@ -57,11 +56,14 @@ class HogClassifier(GlyphClassifier):
 class HogSVM(HogClassifier):
     """RBF machines for every pair of classes. A class scores by its worst margin."""
 
+    method = "hog-svm"
+
     C: float = 10.0
     #: The kernel's sharpness, in units of the features' total variance.
     sharpness: float = 0.8
 
     def _learn(self, features: Array, labels: Array) -> None:
+        from scipy import sparse
         from sklearn.svm import SVC
 
         self.gamma_ = np.array(self.sharpness / max(float(features.var(axis=0).sum()), 1e-9))
@@ -78,9 +80,10 @@ class HogSVM(HogClassifier):
     def _pairs(self) -> tuple[Array, list[Array], Array]:
         """Where each class's vectors start, their weights against each rival, and intercepts."""
         count, vectors = len(self.classes_), len(self.vectors_)
-        duals = sparse.csc_array((self.duals_, self.rivals_, self.starts_), (count - 1, vectors))
+        duals = np.zeros((count - 1, vectors), np.float32)
+        duals[self.rivals_, np.repeat(np.arange(vectors), np.diff(self.starts_))] = self.duals_
         bounds = np.bincount(self.owners_).cumsum()[:-1]
-        blocks = np.split(duals.toarray(), bounds, axis=1)
+        blocks = np.split(duals, bounds, axis=1)
         # libsvm leaves out a class's row against itself, and signs a pair for its first class.
         weights = [np.insert(abs(block), n, 0, axis=0) for n, block in enumerate(blocks)]
         intercepts = np.zeros((count, count), np.float32)
@@ -106,6 +109,8 @@ class HogSVM(HogClassifier):
 class HogKNN(HogClassifier):
     """Euclidean neighbours. A class scores by the mean distance of its nearest few."""
 
+    method = "hog-knn"
+
     dimensions: int | None = 64
     neighbours: int = 2
 
@@ -126,6 +131,8 @@ class HogKNN(HogClassifier):
 @dataclass(repr=False, eq=False)
 class HogMLP(HogClassifier):
     """One hidden layer, trained by back-propagation."""
+
+    method = "hog-mlp"
 
     hidden: int = 384
     epochs: int = 25
@@ -153,6 +160,8 @@ class HogMLP(HogClassifier):
 @dataclass(repr=False, eq=False)
 class Laplacian(HogKNN):
     """Neighbours after a projection that spreads the classes' weighted means."""
+
+    method = "laplacian"
 
     dimensions: int | None = None
     #: The share of the eigenvalue sum that the projection keeps. The published one is 0.95.

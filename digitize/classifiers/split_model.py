@@ -6,13 +6,13 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import log_softmax
 
 from digitize import script
 from digitize.arrays import Array
 from digitize.classifiers import GlyphClassifier, zones
 from digitize.classifiers.zones import Span
 from digitize.ocr import strip
+from digitize.ocr.forms.combs import softmax
 from digitize.ocr.recognize.readings import Akshara, Reading, ReadWord
 from digitize.ocr.recognize.strips import Strip
 
@@ -85,7 +85,7 @@ class SplitModel:
         if not glyphs:
             return []
         classes = self._parts[part].classes_
-        scores = log_softmax(self._parts[part].match(glyphs)[0], axis=1)
+        scores = np.log(softmax(self._parts[part].match(glyphs)[0]) + 1e-30)
         if part == "middle":
             scores[:, classes == MISCUT] = -np.inf
         return list(

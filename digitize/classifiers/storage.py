@@ -5,29 +5,49 @@ from pathlib import Path
 
 import numpy as np
 
-from digitize.classifiers import METHODS, GlyphClassifier
+from digitize.classifiers.base import GlyphClassifier
+from digitize.classifiers.eigenspace import Eigenspace
+from digitize.classifiers.gridnet import GridNet
+from digitize.classifiers.hand import HogHand
+from digitize.classifiers.periodic import PeriodicEigenspace
+from digitize.classifiers.shallow import HogKNN, HogMLP, HogSVM, Laplacian
 from digitize.networks import modelfile
+
+_METHODS: dict[str, type[GlyphClassifier]] = {
+    kind.method: kind
+    for kind in (
+        HogSVM,
+        HogKNN,
+        HogMLP,
+        HogHand,
+        GridNet,
+        Laplacian,
+        Eigenspace,
+        PeriodicEigenspace,
+    )
+}
 
 
 def save_classifiers(path: Path, parts: Mapping[str, GlyphClassifier]) -> None:
-    method = next(name for name, kind in METHODS.items() if kind is type(parts["whole"]))
     arrays, described = {}, {}
     for part, classifier in parts.items():
-        learnt = {k: np.asarray(v) for k, v in vars(classifier).items() if k.endswith("_")}
+        own = {name: value for name, value in vars(classifier).items() if name[0] != "_"}
+        learnt = {name: np.asarray(value) for name, value in own.items() if name[-1] == "_"}
+        parameters = {name: value for name, value in own.items() if name not in learnt}
         learnt["classes_"] = learnt["classes_"].astype(str)
-        described[part] = {"parameters": classifier.get_params(), "arrays": list(learnt)}
+        described[part] = {"parameters": parameters, "arrays": list(learnt)}
         for name, array in learnt.items():
             arrays[f"{part}.{name}"] = (
                 array.astype(np.float16) if array.dtype.kind == "f" else array
             )
-    modelfile.save(path, method, arrays, parts=described)
+    modelfile.save(path, parts["whole"].method, arrays, parts=described)
 
 
 def load_classifiers(file: modelfile.ModelFile) -> dict[str, GlyphClassifier]:
     parts = {}
     try:
         for part, described in file.settings["parts"].items():
-            classifier = parts[part] = METHODS[file.method](**described["parameters"])
+            classifier = parts[part] = _METHODS[file.method](**described["parameters"])
             for name in described["arrays"]:
                 if name.startswith("_") or not name.endswith("_"):
                     raise ValueError(f"{name} is not something that is learnt")

@@ -1,9 +1,14 @@
 """Read a page: each stage once, in order."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from digitize.ingest.scan import Scan
 from digitize.ocr.detect.detection import Detection, Detector
+from digitize.ocr.forms.combs import Classifier
+from digitize.ocr.forms.signs import Printed, may_be_form
+from digitize.ocr.forms.tabular import with_tables_as_forms
 from digitize.ocr.layout.stages import lay_out
 from digitize.ocr.orientation import right_way_up
 from digitize.ocr.prepare.frame import Pyramid
@@ -20,11 +25,25 @@ from digitize.page import Page
 class Engine:
     detector: Detector
     recognizer: Recognizer
+    #: Loads the classifier for a form's combs. Without it, a form is read as any other page.
+    classifier: Callable[[], Classifier] | None = None
 
     def read(self, scan: Scan, source: str, number: int) -> Page:
+        printed = self._read_print(scan, source, number)
+        if not self.classifier or not may_be_form(printed):
+            return printed.page
+        from digitize.ocr.forms.reader import FormReader
+
+        again = partial(self._read_print, source=source, number=number)
+        return FormReader(self.recognizer, self.classifier, again).read(printed, scan)
+
+    def _read_print(self, scan: Scan, source: str, number: int) -> Printed:
         found, readings = self.read_lines(Pyramid(scan.pixels))
         readings += read_sideways(found, self.detector, self.recognizer)
-        return lay_out(review(readings, found), found, scan, source, number)
+        page = lay_out(review(readings, found), found, scan, source, number)
+        return Printed(
+            with_tables_as_forms(page, found.frame, readings, scan), found.frame, readings
+        )
 
     def read_lines(self, pyramid: Pyramid) -> tuple[Detection, list[Reading]]:
         """Every level line, however poorly it reads."""

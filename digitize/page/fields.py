@@ -4,17 +4,21 @@ A form is a `list` region whose words have a `row` and a `column`. Along a row, 
 holds a label, and the even column after it holds that label's value.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from digitize import script
 from digitize.page import Box, Page, Role, Word
 
 FORM_ROLE: Role = "list"
 #: The words that stand for a box with a tick, a box without one, and a blank left empty.
 TICKED, UNTICKED, BLANK = "☑", "☐", "_"
 #: What is printed between a label and its value, and is part of neither.
-_PARTING = " :ः-–—._"
+_PARTING = f" :{script.VISARGA}-–—._"
+#: A question's number or letter, which is not part of its label.
+NUMBERING = r"\(?(?:\d{1,2}|\w)[.)]"
 
 
 class Field(NamedTuple):
@@ -41,7 +45,7 @@ def fields_of(page: Page) -> list[Field]:
                 for label, value, words in _entries(cells.get(column - 1, []), cells[column]):
                     confidence = min(word.confidence for word in words)
                     boxes = _box(label) if label else None, _box(words)
-                    name = _text(label).rstrip(_PARTING)
+                    name = re.sub(f"^{NUMBERING} ", "", _text(label)).rstrip(_PARTING)
                     fields.append(Field(name, value, confidence, *boxes, line.region, row))
     return fields
 

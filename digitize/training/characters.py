@@ -12,7 +12,8 @@ from sklearn.metrics import confusion_matrix
 
 from digitize import script
 from digitize.arrays import Array
-from digitize.classifiers import METHODS, Eigenspace, GlyphClassifier
+from digitize.classifiers import METHODS, Eigenspace
+from digitize.classifiers.estimators import Estimator
 from digitize.classifiers.storage import save_classifiers
 from digitize.errors import DigitizeError
 from digitize.training.confusion import draw_confusion
@@ -73,7 +74,7 @@ def subset(examples: Examples, indices: Array) -> Examples:
     return [examples[0][n] for n in indices], [examples[1][n] for n in indices]
 
 
-def zone_classifier(like: GlyphClassifier) -> GlyphClassifier:
+def zone_classifier(like: Estimator) -> Estimator:
     """The same method, set for the splitter's pieces, which are framed and upright already."""
     upright = {"angles": 1, "curves": 3000, "dimensions": 48, "shared": 80, "blur": 1.2}
     return clone(like).set_params(

@@ -1,0 +1,1 @@
+"""Filled forms: find the blanks, read what was put in them, and pair each with its label."""
