@@ -33,7 +33,7 @@ def described(pages, **options):
 
 
 CLOSED = ("paragraph", "It was", "a dark", "night.")
-OPEN = ("paragraph", "It was", "a dark", "and")
+OPEN = ("paragraph", "It was a dark", "and very stormy", "night, and the")
 
 
 def test_heads_and_feet_that_alternate_are_found_despite_misreadings():
@@ -60,12 +60,13 @@ def test_numbered_headings_and_a_title_are_not_running_heads():
     [
         ([OPEN], CLOSED, "paragraph+"),
         ([CLOSED], CLOSED, "paragraph"),
+        ([OPEN, ("paragraph", "1999")], CLOSED, "paragraph"),
         ([CLOSED], ("paragraph+", "Flush, where", "others are", "indented."), "paragraph+"),
         ([OPEN, ("footnote", "1 A note", "in two lines."), ("footer", "7")], CLOSED, "paragraph+"),
         ([CLOSED, ("footnote", "1 A note with no stop")], CLOSED, "paragraph"),
         ([OPEN], ("heading", "Floods"), "heading"),
         ([OPEN, ("heading", "Floods")], ("paragraph+", "So it", "began."), "paragraph"),
-        ([("list", "1. An item that", "goes")], CLOSED, "list+"),
+        ([("list", "1. An item that", "goes on over")], CLOSED, "list+"),
         ([("verse", "क ख ॥", "ग घ ।")], ("verse", "च छ ॥"), "verse+"),
         ([("verse", "क ख ।", "ग घ ॥ १ ॥")], ("verse", "च छ ।"), "verse"),
         ([("table", "a\tb")], ("table", "c\td"), "table+"),
@@ -79,7 +80,10 @@ def test_what_runs_over_a_page(before, after, expected):
 
 def test_a_first_page_continues_nothing():
     first = page(("paragraph+", "So it", "began."), ("footnote+", "with no mark"))
-    assert described([first, first]) == ["paragraph footnote", "paragraph+ footnote+"]
+    assert described([first, replace(first, text="And\nso on.\nnor has this\n")]) == [
+        "paragraph footnote",
+        "paragraph+ footnote+",
+    ]
 
 
 @pytest.mark.parametrize("ahead", [0, 2])

@@ -22,6 +22,8 @@ TALLEST_HEAD = 0.05
 HEAD_DRIFT = 0.025
 #: Two readings of it are at least this much alike, in their letters and in their heights.
 SAME_HEAD = 0.75
+#: A line that is this many times shorter than the longest ends its paragraph, even with no stop.
+SHORT_LINE = 3
 
 
 class Outline(Protocol):
@@ -146,6 +148,8 @@ def _carry_over(leaf: _Leaf, before: _Leaf | None) -> None:
 def _runs_on(before: _Leaf, last: Region, leaf: _Leaf, first: Region) -> bool:
     line = before.last_line_of(last)
     is_open = line is not None and not cues.ends_sentence(line)
+    if last.role != "verse" and line and len(line) < max(map(len, before.lines)) / SHORT_LINE:
+        is_open = False
     match last.role, first.role:
         case "paragraph", "paragraph":
             return is_open or first.continues

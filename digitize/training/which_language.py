@@ -3,12 +3,14 @@
 import lzma
 from pathlib import Path
 
+import click
 import numpy as np
 
 from digitize import script
 from digitize.networks import modelfile
-from digitize.ocr.layout.languages import DEVANAGARI, HASH_BITS, STEP, letters_of, runs_in
+from digitize.ocr.layout.languages import DEVANAGARI, HASH_BITS, MODEL, STEP, letters_of, runs_in
 from digitize.page import Language
+from digitize.training.options import data_argument
 
 #: Each language's file, and the number of lines in its first source, which is held out.
 FILES: dict[Language, tuple[str, int]] = {
@@ -23,6 +25,8 @@ SMOOTHING = 3e-7
 #: Lines counted at once.
 BATCH = 2000
 
+commands = click.Group()
+
 
 def split(texts: Path, language: Language) -> tuple[list[str], list[str]]:
     """The lines that are held out, and the rest."""
@@ -31,7 +35,11 @@ def split(texts: Path, language: Language) -> tuple[list[str], list[str]]:
     return lines[:held], lines[held:]
 
 
-def build(texts: Path, path: Path) -> None:
+@commands.command()
+@data_argument
+def which_language(data: Path) -> None:
+    """Build the model that names each region's language."""
+    texts = data / "text"
     counts = np.zeros((2**HASH_BITS, len(DEVANAGARI)))
     for column, language in enumerate(DEVANAGARI):
         more = lzma.decompress((texts / "more" / f"{FILES[language][0]}.txt.xz").read_bytes())
@@ -41,4 +49,4 @@ def build(texts: Path, path: Path) -> None:
             counts[:, column] += np.bincount(runs.ravel(), minlength=len(counts))
     costs = -np.log(counts / counts.sum(axis=0) + SMOOTHING)
     steps = np.round((costs - costs.min(axis=1, keepdims=True)) / STEP)
-    modelfile.save(path, "which-language", {"costs": steps.clip(0, 255).astype(np.uint8)})
+    modelfile.save(MODEL, "which-language", {"costs": steps.clip(0, 255).astype(np.uint8)})

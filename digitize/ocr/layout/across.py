@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from digitize import script
 from digitize.ocr.layout.columns import Column, is_ruled_off, is_tag
-from digitize.ocr.layout.measures import FAR, MOST, NEAR, SEVERAL, alike
+from digitize.ocr.layout.measures import LOOSE_PITCH, MOST, NEAR, SEVERAL, alike
 from digitize.ocr.layout.passages import Ground
 from digitize.ocr.layout.phrases import middle_of
 from digitize.page import cues
@@ -14,7 +14,6 @@ from digitize.page import cues
 _SERIES = f"{script.CONSONANTS[:5]} अबसद abcde ABCDE"
 _marks = re.compile(rf"(?:^|\s)\(?\s?(\d+|[{_SERIES.replace(' ', '')}])\s?[.)]").findall
 _marks_item = re.compile(r"[.)]$").search
-_is_entry = re.compile(rf"[\W\d]*[{script.LETTERS}A-Za-z]{{3}}[^=]*\d\W*").fullmatch
 
 
 def reading_columns(columns: list[Column], ground: Ground) -> list[Column]:
@@ -28,6 +27,9 @@ def reading_columns(columns: list[Column], ground: Ground) -> list[Column]:
 def are_lines(columns: list[Column]) -> bool:
     """What is set in columns, and is no table: a list, contents, an index, options, verses."""
     texts = [c for c in columns if not (c.is_tags and is_tag(c.rows[0].text))]
+    worded = [column for column in columns if not column.is_tags]
+    if len(worded) == 1 and (columns[-1] is worded[0] or _are_page_numbers(columns[-1])):
+        texts = worded
     if len(texts) == 1:
         return len(columns) == 2 or (len(columns) == 3 and texts[0] is columns[1])
     tagged = _join(columns, [_is_tagged(columns, n) for n in range(1, len(columns))])
@@ -68,7 +70,8 @@ def _leads(columns: list[Column], index: int) -> bool:
 
 def _share_lines(left: Column, right: Column) -> bool:
     few = min(len(left.rows), len(right.rows)) <= SEVERAL
-    if few and not any(column.is_prose or column.holds_more for column in (left, right)):
+    near = right.area.left - left.area.right < left.area.width + right.area.width
+    if few and near and not any(column.is_prose or column.holds_more for column in (left, right)):
         return True
     if not left.runs_with(right):
         return False
@@ -86,18 +89,24 @@ def _share_lines(left: Column, right: Column) -> bool:
     # Words far under each other beside a text, as a play's speakers are, open its lines.
     short, long = sorted((left, right), key=lambda column: column.is_prose)
     pitch = middle_of((a.drop_to(b) for a, b in pairwise(short.rows)), float("inf"))
-    return not long.is_prose or pitch > FAR * long.core * MOST
+    return len(long.rows) <= SEVERAL or not long.is_prose or pitch > LOOSE_PITCH * long.core
+
+
+def _are_page_numbers(column: Column) -> bool:
+    numbers = [int(found[0]) for row in column.rows if (found := re.search(r"\d{1,4}", row.text))]
+    rising = sum(a <= b for a, b in pairwise(numbers))
+    return rising > max(SEVERAL, MOST * len(numbers))
 
 
 def _is_index(column: Column) -> bool:
-    return len(column.rows) > SEVERAL and column.share_of(_is_entry) > MOST
+    return len(column.rows) > SEVERAL and column.share_of(cues.is_entry) > MOST
 
 
 def _are_verse(columns: list[Column]) -> bool:
     """Lines of one length, of which the last column's end in dandas: at least every other one."""
-    widths = [middle_of(row.width for row in column.rows) for column in columns]
+    lengths = [middle_of(cues.syllables(row.text) for row in column.rows) for column in columns]
     needed = MOST / 2 if columns[-1].share_of(cues.ends_stanza) else MOST
-    return alike(*widths) and columns[-1].share_of(cues.ends_in_danda) > needed
+    return alike(*lengths) and columns[-1].share_of(cues.ends_in_danda) > needed
 
 
 def _are_options(left: Column, right: Column) -> bool:

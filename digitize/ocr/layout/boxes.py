@@ -39,7 +39,7 @@ def _inside(box: Area, phrases: list[Phrase], ground: Ground, card: bool) -> lis
     inner = Area(box.left + reach, box.top + reach, box.right - reach, box.bottom - reach)
     level = [rule for rule in ground.level_rules if inner.holds(rule)]
     upright = [rule for rule in ground.upright_rules if inner.holds(rule)]
-    ground = Ground(ground.core, box, level, upright, list(ground.obstacles))
+    ground = Ground(ground.core, box, level, upright, list(ground.obstacles), ground.frame)
     phrases, side = enclosed(phrases, ground)
     rows = rows_of(phrases)
     if card and 0 < len(rows) <= LONGEST_CARD and not any(phrase.held for phrase in phrases):

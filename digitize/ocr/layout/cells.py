@@ -66,11 +66,11 @@ def _numbered(phrases: list[Phrase]) -> set[int]:
 
 def _rows_in(lines: list[Row], widths: dict[int, float]) -> Iterator[list[Phrase]]:
     pitches = [above.drop_to(line) for above, line in pairwise(lines)]
-    complete = _complete(lines)
+    complete = set(map(id, _complete(lines)))
     tight = LARGER * max(min(pitches, default=0), lines[0].core)
     # Rows that are spaced apart show where they start, even if every cell of one wraps.
     spaced = sum(pitch > tight for pitch in pitches) > 1 and any(
-        pitch <= tight and line not in complete
+        pitch <= tight and id(line) not in complete
         for line, pitch in zip(lines[1:], pitches, strict=True)
     )
     row = list(lines[0])

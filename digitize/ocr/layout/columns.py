@@ -21,18 +21,16 @@ from digitize.ocr.layout.measures import (
 )
 from digitize.ocr.layout.passages import Area, Ground
 from digitize.ocr.layout.phrases import Phrase, Row, middle_of, rows_of, usual_core, words_of
+from digitize.page import cues
 
 #: A gap could be chance in justified text until its width in cores, times its rows, is this much.
 GUTTER_EVIDENCE = 4.9
+#: This many rows show what kind of text a column has.
+ROWS_TESTED = 16
 #: A verse number, a page number, or the mark of an item in a list.
 is_tag = re.compile(
     rf"[^{script.LETTERS}A-Za-z]*|\W*([{script.LETTERS}]{{1,2}}|[a-z]|[ivxlIVXL]+)[.)\]]"
 ).fullmatch
-_not_letters = re.compile(f"[^{script.LETTERS}A-Za-z]+").sub
-
-
-def _is_wordy(text: str) -> bool:
-    return len(_not_letters("", text)) > len(text) / 2
 
 
 @dataclass(eq=False)
@@ -66,11 +64,13 @@ class Column:
         full = sum(alike(row.width, self.area.width) for row in self.rows) > len(self.rows) / 2
         wordy = full and middle_of(len(words_of(row)) for row in self.rows) > 1
         wide = middle_of(row.width for row in self.rows) * (1 + wordy) > PROSE_WIDTH * self.core
-        return wide and self.share_of(_is_wordy) > 1 / 2
+        texts = (row.text for row in self.rows[:ROWS_TESTED])
+        return wide and cues.share_of_letters("".join(texts)) > 1 / 2
 
     def share_of(self, test: Callable[[str], object]) -> float:
-        """The share of its rows whose text passes."""
-        return sum(bool(test(row.text)) for row in self.rows) / len(self.rows)
+        """The share of its first rows whose text passes."""
+        rows = self.rows[:ROWS_TESTED]
+        return sum([bool(test(row.text)) for row in rows]) / len(rows)
 
     def drops_to(self, following: "Column") -> Array:
         """How far out of level each of its rows is with each of the next column's, in cores."""

@@ -3,15 +3,29 @@
 import re
 from itertools import pairwise
 
+from digitize import script
 from digitize.ocr.layout.columns import Column
-from digitize.ocr.layout.measures import FAR, LARGER, NEAR, PROSE_WIDTH, SEVERAL, SMALLER, alike
+from digitize.ocr.layout.measures import (
+    FAR,
+    INDENT,
+    LARGER,
+    MUCH_LARGER,
+    NEAR,
+    PROSE_WIDTH,
+    SEVERAL,
+    SMALLER,
+    alike,
+)
 from digitize.ocr.layout.passages import Area, Ground
 from digitize.ocr.layout.phrases import Phrase, Row, middle_of
 from digitize.page import cues
 
 #: A head or a foot that is more than a number lies within this share of the page's edge.
-PAGE_EDGE = 0.16
+PAGE_EDGE = 0.2
 _is_folio = re.compile(r"\W*(?:\d{1,4}|[ivxl]{1,6})\W*").fullmatch
+
+
+_opens_with_folio = re.compile(rf"\d+\s?[{script.DANDA}/:•·–—]\s").match
 
 
 def leaves(phrases: list[Phrase], ground: Ground) -> list[list[Phrase]]:
@@ -44,9 +58,12 @@ def head_and_foot(rows: list[Row], ground: Ground) -> tuple[list[Row], list[Row]
     if head and not _is_head(head, rows[len(head)], Area.around(rows).width, ground):
         head = []
     rest = rows[len(head) :][::-1]
-    foot = _set_apart(rest, ground)
-    if foot and not _is_foot(foot, rest[len(foot)], ground):
-        foot = []
+    foot: list[Row] = []
+    # A printer's or a scanner's line may stand under the foot.
+    while len(foot) < SEVERAL and (last := _set_apart(rest, ground)):
+        if not _is_foot(last, (rest := rest[len(last) :])[0], ground):
+            break
+        foot += last
     return head, foot[::-1]
 
 
@@ -58,7 +75,11 @@ def _set_apart(rows: list[Row], ground: Ground) -> list[Row]:
         if row[0].held:
             break
         wider = blank > LARGER * usual or (count > 1 and blank > 2 * blanks[0] > 0)
-        if wider or _is_ruled(row, rows[count], ground) or (count == 1 and _is_folio(row.text)):
+        if (
+            wider
+            or _is_ruled(row, rows[count], ground)
+            or (count == 1 and blank > 0 and _is_folio(row.text))
+        ):
             return rows[:count]
     return []
 
@@ -81,7 +102,10 @@ def _parts(row: Row) -> list[str]:
 
 def _is_head(rows: list[Row], below: Row, width: float, ground: Ground) -> bool:
     first, page = rows[0], ground.page
-    if any(row.core > LARGER**2 * ground.core and len(row) == 1 for row in rows):
+    bracketed = _is_folio(first.text) and first.text[0] in "([-–—"
+    if not bracketed and any(
+        row.core > MUCH_LARGER * ground.core and len(row) == 1 for row in rows
+    ):
         return False
     if len(rows) == 1 and _is_folio(first.text):
         return not _is_sum(first, below)
@@ -89,17 +113,17 @@ def _is_head(rows: list[Row], below: Row, width: float, ground: Ground) -> bool:
         return False
     parts = _parts(first)
     # A table's headings, or the first entry of a list of contents, has its like under it.
-    same = len(parts) > 1 and len(_parts(below)) == len(parts) and alike(below.width, first.width)
-    if same and not all(p.right - p.left > PROSE_WIDTH * ground.core for p in below):
+    aligned = sum(any(abs(a.left - b.left) < INDENT * a.core for b in below) for a in first)
+    same = len(_parts(below)) == len(parts) and alike(below.width, first.width)
+    columns = all(p.right - p.left > PROSE_WIDTH * ground.core for p in below)
+    if len(parts) > 1 and len(_parts(below)) > 1 and (same or aligned > 1) and not columns:
         return False
     if any(map(_is_folio, parts)):
         return True
+    if len(rows) > 1 or first.core > ground.core / SMALLER or cues.opens_item(first.text):
+        return False
     rule = ground.rule_across(first, first.bottom, below.top)
-    return (
-        len(rows) == 1
-        and first.core < LARGER * ground.core
-        and bool(rule and alike(rule.width, width))
-    )
+    return bool(rule and alike(rule.width, width))
 
 
 def _is_foot(rows: list[Row], above: Row, ground: Ground) -> bool:
@@ -113,14 +137,22 @@ def _is_foot(rows: list[Row], above: Row, ground: Ground) -> bool:
     parts, words = _parts(last), last.text.split()
     if len(parts) > 1 and any(map(_is_folio, parts)) and len(rows) == 1:
         return len(_parts(above)) != len(parts)
+    rule = ground.rule_across(last, above.bottom, rows[-1].top)
+    if rule and not cues.opens_note(rows[-1].text) and last.core < ground.core * SMALLER:
+        inset = min(last.left - rule.left, rule.right - last.right) > INDENT * last.core
+        if inset and abs((last.left + last.right) / 2 - rule.centre) < NEAR * last.core:
+            return True
     worded = [row for row in rows if not _is_folio(row.text)]
     if any(row.width > page.width / SEVERAL or cues.ends_stanza(row.text) for row in worded):
         return False
     far = rows[-1].top - above.bottom > NEAR * ground.core
-    if far and (len(worded) < len(rows) or (len(rows) == 1 and _is_folio(words[-1]))):
+    numbered = len(rows) == 1 and (_is_folio(words[-1]) or _opens_with_folio(last.text))
+    if far and (len(worded) < len(rows) or numbered):
         return True
-    plain = not any(cues.opens_note(row.text) or cues.ends_sentence(row.text) for row in rows)
-    return plain and all(row.core < SMALLER * ground.core for row in rows)
+    plain = not any(cues.opens_note(row.text) or cues.ends_sentence(row.text) for row in worded)
+    if len(rows) == 1 and _is_folio(above.text):
+        return True
+    return plain and (far or not rule) and all(row.core < SMALLER * ground.core for row in rows)
 
 
 def _is_whole_page(ground: Ground) -> bool:
@@ -132,6 +164,5 @@ def _is_sum(number: Row, beside: Row) -> bool:
     """A number close over or under another is one of a column of them."""
     near = abs(number.drop_to(beside)) < FAR * number.core and not beside[0].held
     return near and any(
-        cues.is_number(Row([phrase]).text) and Area.around(number).overlap(phrase) > 0
-        for phrase in beside
+        cues.is_number(phrase.text) and Area.around(number).overlap(phrase) > 0 for phrase in beside
     )

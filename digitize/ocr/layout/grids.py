@@ -77,7 +77,9 @@ def _bands(
         if bands and len(cells_of(bands[end])) == 1 and len(rows_of(bands[end])) >= SEVERAL:
             del bands[end]
     parted = [band for band in bands if len(cells_of(band)) > 1]
-    if len(parted) < 2 or not (has_key_column(parted) or _is_ledger(parted)):
+    if len(parted) < max(2, len(bands) / SEVERAL) or not (
+        has_key_column(parted) or _is_ledger(parted)
+    ):
         bands = []
     first = min(1, *(phrase.column or 0 for phrase in inside))
     taken = set(joined(bands))

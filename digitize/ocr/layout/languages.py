@@ -8,10 +8,10 @@ import numpy as np
 
 from digitize import script
 from digitize.arrays import Array, running_sum
-from digitize.networks.modelfile import SHIPPED, ModelFile
+from digitize.networks.modelfile import ModelFile, part_path
 from digitize.page import Language
 
-MODEL = SHIPPED / "parts" / "which-language.model"
+MODEL = part_path("which-language")
 DEVANAGARI: tuple[Language, ...] = ("hi", "mr", "sa", "ne")
 #: Runs of up to this many characters are the evidence.
 LONGEST_RUN = 5

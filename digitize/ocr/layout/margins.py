@@ -1,11 +1,12 @@
 """Notes beyond the margins of justified text, which may be set as close to it as a word is."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from digitize.ocr.layout.columns import Column, is_tag
 from digitize.ocr.layout.measures import FLUSH, INDENT, MOST, PROSE_WIDTH, SEVERAL, SMALLER, alike
 from digitize.ocr.layout.passages import Area
-from digitize.ocr.layout.phrases import Phrase, Row, middle_of
+from digitize.ocr.layout.phrases import Phrase, middle_of
 from digitize.ocr.recognize.readings import ReadWord
 
 
@@ -18,7 +19,12 @@ def cut_margins(phrases: list[Phrase], core: float) -> tuple[list[Phrase], list[
         if edge is None:
             continue
         within, beyond = _cut(phrases, edge, outwards, core)
-        if beyond and _are_notes(Column(beyond), Column(within), long, outwards):
+        astride = sum(_outer(outwards)(phrase) > edge + INDENT * core for phrase in within)
+        if (
+            beyond
+            and astride < SEVERAL
+            and _are_notes(Column(beyond), Column(within), long, outwards)
+        ):
             phrases = within
             notes.append(Column(beyond))
     return phrases, notes
@@ -37,9 +43,15 @@ def _outer(outwards: int) -> Callable[[Phrase | ReadWord], float]:
 
 
 def _margin(long: list[Phrase], outwards: int, core: float) -> float | None:
-    """The outermost edge that a fair share of the long lines stop at."""
-    ends = sorted(map(_outer(outwards), long), reverse=True)
-    count = max(SEVERAL + 1, len(ends) // (2 * SEVERAL))
+    """The outermost edge that a fair share of the long lines stop at, or have a wide space at."""
+    outer, inner = _outer(outwards), _outer(-outwards)
+    ends = [outer(phrase) for phrase in long]
+    for phrase in long:
+        for a, b in pairwise(phrase.words[::-outwards][: SEVERAL + 1]):
+            if -inner(a) - outer(b) > INDENT * core:
+                ends.append(outer(b) + outwards * phrase.shift)
+    ends.sort(reverse=True)
+    count = max(SEVERAL + 1, len(long) // (2 * SEVERAL))
     pairs = zip(ends, ends[count - 1 :], strict=False)
     return next((a for a, b in pairs if a - b < FLUSH * core), None)
 
@@ -71,14 +83,13 @@ def _are_notes(notes: Column, text: Column, long: list[Phrase], outwards: int) -
         return False
     lines = {phrase.line for phrase in text.phrases}
     free = [phrase for phrase in notes.phrases if phrase.line not in lines]
-    if len(free) < len(notes.phrases):
-        # Words that only spill over a ragged edge are not notes.
-        edge = middle_of(map(_outer(outwards), long))
-        ends = [_outer(outwards)(p) for p in text.phrases if p.line in {p.line for p in long}]
-        justified = sum(abs(end - edge) < FLUSH * text.core for end in ends) > MOST * len(long)
-        if outwards > 0 and justified:
+    if outwards > 0:
+        # Nothing of a justified line's own stands beyond its end, as a speaker may before it.
+        edge, numbers = middle_of(phrase.right for phrase in long), {p.line for p in long}
+        ends = [phrase.right for phrase in text.phrases if phrase.line in numbers]
+        if sum(abs(end - edge) < INDENT * text.core for end in ends) > MOST * len(long):
             return True
-    if sum(not is_tag(Row([phrase]).text) for phrase in free) < max(len(notes.phrases) / 2, 1):
+    if len(free) < len(notes.phrases) / 2 or all(is_tag(phrase.text) for phrase in free):
         return False
     apart = Column(free)
     left, right = (apart, text)[::-outwards]

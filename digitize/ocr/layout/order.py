@@ -49,10 +49,7 @@ def runs_of(
 def _split(phrases: list[Phrase], ground: Ground) -> Split | None:
     if not _has_gap(phrases):
         return None
-    for x, top, bottom in islice(find_gutters(phrases), MOST_TRIES):
-        block = [phrase for phrase in phrases if top < phrase.middle < bottom]
-        if not _may_part(block, x):
-            continue
+    for x, block in _candidates(phrases, ground.core):
         rows = rows_of(block)
         ruled = any(abs(rule.centre - x) < NEAR * ground.core for rule in ground.upright_rules)
         if not (rows := rows if ruled else _parted_rows(rows, x)):
@@ -67,34 +64,37 @@ def _split(phrases: list[Phrase], ground: Ground) -> Split | None:
             return Split([above + parts[0], parts[1], parts[2] + below], [], [])
         if len(columns := reading_columns(columns, ground)) < 2:
             continue
-        if side := _side_text(columns, above, below):
+        if parts := _sections(rows, ground):
+            return Split([above, *parts, below], [], [])
+        if side := _side_text(columns, above, below, ground):
             return Split([without(phrases, joined(column.phrases for column in side))], side, [])
-        parts = _sections(rows, ground) or [column.phrases for column in columns]
-        return Split([above, *parts, below], [], columns)
+        return Split([above, *(column.phrases for column in columns), below], [], columns)
     return None
 
 
 def _has_gap(phrases: list[Phrase]) -> bool:
-    """A quick test that spares a plain page the search: no two lines stand side by side."""
+    """A quick test that spares a plain page the search: hardly any lines stand side by side."""
     ordered = sorted(phrases, key=lambda phrase: phrase.top)
-    return (
-        any(
-            a.line != b.line
-            and b.top < a.bottom + a.core
-            and (a.right < b.left or b.right < a.left)
-            for a, b in pairwise(ordered)
-        )
-        or len({phrase.line for phrase in phrases}) <= len(phrases) - SEVERAL
+    beside = sum(
+        a.line != b.line and b.top < a.bottom + a.core and (a.right < b.left or b.right < a.left)
+        for a, b in pairwise(ordered)
     )
+    crossing = len(phrases) - len({phrase.line for phrase in phrases})
+    return beside > (not any(phrase.held for phrase in phrases)) or crossing > SEVERAL
 
 
-def _may_part(block: list[Phrase], x: float) -> bool:
-    """A quick test that rules out most of the rivers in justified text."""
-    lefts, rights = [p for p in block if p.left < x], [p for p in block if p.left >= x]
-    if not lefts or not rights:
-        return False
-    before, after = {p.line for p in lefts}, {p.line for p in rights}
-    return not (before & after) or min(len(before), len(after)) > SEVERAL
+def _candidates(phrases: list[Phrase], core: float) -> Iterator[tuple[float, list[Phrase]]]:
+    """Each gutter's x and the phrases beside it, less plain rivers and parts of earlier ones."""
+    tried: list[tuple[set[Phrase], set[Phrase]]] = []
+    for x, top, bottom in islice(find_gutters(phrases, core), MOST_TRIES):
+        block = [phrase for phrase in phrases if top < phrase.middle < bottom]
+        lefts, rights = {p for p in block if p.left < x}, {p for p in block if p.left >= x}
+        before, after = {p.line for p in lefts}, {p.line for p in rights}
+        if min(len(before), len(after)) <= (SEVERAL if before & after else 0):
+            continue
+        if not any(lefts <= left and rights <= right for left, right in tried):
+            tried.append((lefts, rights))
+            yield x, block
 
 
 def _is_river(rows: list[Row], above: list[Phrase], below: list[Phrase], x: float) -> bool:
@@ -144,10 +144,15 @@ def _table(
     return [joined(rows[:first]), [holding([table])], joined(rows[end:])] if table else None
 
 
-def _side_text(columns: list[Column], above: list[Phrase], below: list[Phrase]) -> list[Column]:
+def _side_text(
+    columns: list[Column], above: list[Phrase], below: list[Phrase], ground: Ground
+) -> list[Column]:
     """Notes and sidebars: narrow beside the text, or with the text flowing round them."""
     text = max(columns, key=lambda column: column.area.width)
     single = middle_of(p.right - p.left for p in text.phrases) > text.area.width / 2
+    tinted = [c for c in columns if not c.holds_more and ground.is_sidebar(c.rows)]
+    if 0 < len(tinted) < len(columns):
+        return tinted
     side = [
         column
         for column in columns

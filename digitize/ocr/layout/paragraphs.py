@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from digitize.ocr.layout.lines import Set, measured
-from digitize.ocr.layout.measures import INDENT, LARGER, NEAR, SMALLER
+from digitize.ocr.layout.measures import FAR, INDENT, LARGER, MUCH_LARGER, NEAR, SEVERAL, SMALLER
 from digitize.ocr.layout.passages import Area, Ground, Passage
 from digitize.ocr.layout.phrases import Row
 from digitize.ocr.layout.roles import roles_of
@@ -33,7 +33,10 @@ def _passages(lines: list[Set], core: float) -> list[Passage]:
     passages: list[Passage] = []
     for group, role in zip(groups, roles_of(groups, stanzas, core), strict=True):
         passage = Passage.of(role, [row for line in group for row in (*line.glosses, line.row)])
-        passage.apart, passage.ends_full = not passages or group[0].is_spaced, group[-1].is_full
+        passage.apart, passage.ends_full = (
+            group[0].opens_column or group[0].is_spaced,
+            group[-1].is_full,
+        )
         if len(group) > 1:
             passage.opens_offset = abs(group[0].indent - group[1].indent) > INDENT
         elif len(lines) > 1 and group[0].indent <= INDENT:
@@ -54,15 +57,33 @@ def _breaks(lines: list[Set], start: int, at: int, core: float) -> bool:
     first, last, line = lines[start], lines[at - 1], lines[at]
     closed = bool(cues.ends_sentence(last.text) or _leads_on(last.text))
     small, large = sorted((last.row.core, line.row.core))
-    if line.ruled or line.spacing > LARGER**3 or large > LARGER**2 * small or last.is_entry:
+    if (
+        line.ruled
+        or line.spacing > MUCH_LARGER * LARGER
+        or large > MUCH_LARGER * small
+        or last.is_entry
+        or line.is_couplet
+    ):
         return True
-    if line.is_spaced and (closed or not last.is_full):
+    if line.is_spaced and (closed or not last.is_full or small < SMALLER * large):
         return True
+    # A title in a list of contents wraps short of the numbers, and hangs.
+    wraps = INDENT < line.indent - first.indent < 2 * FAR and any(
+        x.is_entry for x in lines[at : at + SEVERAL]
+    )
+    if not closed and (wraps or (cues.ends_in_hyphen(last.text) and last.room < FAR)):
+        return False
     if last.row.core > LARGER * core:  # A heading's lines are broken for their looks.
-        return small < SMALLER * large or closed
+        return large > LARGER * small or closed or (small < SMALLER * large and not last.is_full)
     if last.had_room_for(line) or (closed and last.room > NEAR) or last.is_flush_right:
         return True
     if closed and small < SMALLER * large:
+        return True
+    if (
+        closed
+        and (cues.ends_stanza(last.text) or _leads_on(last.text))
+        and stanza_at(lines, at, core)
+    ):
         return True
     hangs = at - start > 1 and line.indent < last.indent - INDENT
     noted = line.row.core < SMALLER * core or first.ruled

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from digitize.ocr.layout.measures import FLUSH, INDENT, PROSE_WIDTH, SEVERAL
+from digitize.ocr.layout.measures import FLUSH, INDENT
+from digitize.ocr.layout.warp import Warp
 from digitize.ocr.recognize.readings import Reading, ReadWord
 
 if TYPE_CHECKING:
     from digitize.ocr.layout.passages import Passage
 
-#: On a straightened page, margins still lean by up to this much across for each unit down.
-MOST_LEAN = 0.04
-#: The lean is measured on about this many lines.
-LEAN_SAMPLE = 40
+
+#: The detector ends a line at any gutter that is narrower than this many cores.
+WIDEST_SPACE = 1.4
 
 
 class Placed(NamedTuple):
@@ -53,9 +53,16 @@ class Phrase:
     held: Sequence[Passage] = ()
     core: float = field(init=False)
     middle: float = field(init=False)
+    _text: str = field(init=False, default="")
 
     def __post_init__(self) -> None:
         self.core, self.middle = self.bottom - self.top, (self.top + self.bottom) / 2
+
+    @property
+    def text(self) -> str:
+        if not self._text:
+            self._text = " ".join(["".join([a.text for a in w.aksharas]) for w in self.words])
+        return self._text
 
     @property
     def centre(self) -> float:
@@ -66,8 +73,9 @@ class Phrase:
         return bool(self.words and self.words[0].aksharas[0].angle)
 
     def middle_at(self, x: float) -> float:
-        along = (x - self.left) / (self.right - self.left or 1)
-        return self.middle + self.fall * (min(max(along, 0), 1) - 0.5)
+        if self.left < x < self.right:
+            return self.middle + self.fall * ((x - self.left) / (self.right - self.left) - 0.5)
+        return self.middle + self.fall * (0.5 if x > self.left else -0.5)
 
     def part(self, words: list[ReadWord]) -> Phrase:
         left, right = words[0].left + self.shift, words[-1].right + self.shift
@@ -80,22 +88,29 @@ class Phrase:
 class Row(list[Phrase]):
     """Phrases that are read as one line."""
 
+    __slots__ = ("bottom", "core", "left", "right", "top", "width")
+
     def __init__(self, phrases: list[Phrase]) -> None:
-        super().__init__(phrases)
-        self.left, self.right = min([p.left for p in phrases]), max([p.right for p in phrases])
-        self.top, self.bottom = min([p.top for p in phrases]), max([p.bottom for p in phrases])
-        self.width = self.right - self.left
-        self.core = max(phrases, key=lambda phrase: phrase.right - phrase.left).core
-        self._text: str | None = None
+        self.extend(phrases)
+        widest = phrases[0]
+        left, top, right, bottom = widest.left, widest.top, widest.right, widest.bottom
+        for phrase in phrases[1:]:
+            left, right = min(left, phrase.left), max(right, phrase.right)
+            top, bottom = min(top, phrase.top), max(bottom, phrase.bottom)
+            if phrase.right - phrase.left > widest.right - widest.left:
+                widest = phrase
+        self.left, self.top, self.right, self.bottom = left, top, right, bottom
+        self.width, self.core = right - left, widest.core
 
     @property
     def text(self) -> str:
-        if self._text is None:
-            self._text = " ".join([word.text for phrase in self for word in phrase.words])
-        return self._text
+        return self[0].text if len(self) == 1 else " ".join([phrase.text for phrase in self])
 
     def middle_at(self, x: float) -> float:
-        return next((phrase for phrase in self if phrase.right > x), self[-1]).middle_at(x)
+        for phrase in self:
+            if phrase.right > x:
+                break
+        return phrase.middle_at(x)
 
     def drop_to(self, other: Row) -> float:
         """Measured where both are, since lines curve."""
@@ -103,44 +118,31 @@ class Row(list[Phrase]):
         return other.middle_at(x) - self.middle_at(x)
 
 
-def phrases_of(readings: Sequence[Reading], lean: Lean) -> list[Phrase]:
-    phrases = []
+def phrases_of(readings: Sequence[Reading], warp: Warp) -> list[Phrase]:
+    found = []
+    xs: list[float] = []
+    ys: list[float] = []
     for line, reading in enumerate(readings):
         track, words = reading.track, reading.words
-        runs, widest = [words[:1]], np.inf if track.turn else INDENT * track.core
+        runs, widest = [words[:1]], np.inf if track.turn else WIDEST_SPACE * track.core
         for before, word in pairwise(words):
-            if word.left - before.right > widest:
+            if word.aksharas[0].left - before.aksharas[-1].right > widest:
                 runs.append([])
             runs[-1].append(word)
         ends = [x for run in runs for x in (run[0].left, run[-1].right)]
-        ends = [track.left, track.right] if track.turn else ends
-        ys = track.header(ends).tolist()
-        for n, run in enumerate(runs):
-            top, fall = (ys[2 * n] + ys[2 * n + 1]) / 2, ys[2 * n + 1] - ys[2 * n]
-            shift = lean.shift(top)
-            edges = ends[2 * n] + shift, ends[2 * n + 1] + shift, top, top + track.core
-            phrases.append(Phrase(run, *edges, line, fall, shift, track.in_picture))
-    return phrases
-
-
-class Lean:
-    """How far a page's margins are from upright when its lines are level."""
-
-    def __init__(self, readings: Sequence[Reading]) -> None:
-        long = [r.track for r in readings if r.track.length > PROSE_WIDTH / 2]
-        long = long[:: len(long) // LEAN_SAMPLE + 1]
-        self._slope = self._level = 0.0
-        if len(long) > 2 * SEVERAL:
-            xs = np.array([[track.left for track in long], [track.right for track in long]])
-            ys = np.array([track.ys[0] for track in long])
-            across, down = xs[:, None] - xs[..., None], ys - ys[:, None]
-            flush = (abs(across) < MOST_LEAN * down) & (down > PROSE_WIDTH * long[0].core)
-            slopes = np.sort(across[flush] / np.broadcast_to(down, across.shape)[flush])
-            if len(slopes) > len(long):
-                self._slope, self._level = float(slopes[len(slopes) // 2]), float(ys.mean())
-
-    def shift(self, y: float) -> float:
-        return self._slope * (self._level - y)
+        xs += [track.left, track.right] if track.turn else ends
+        ys += track.header(xs[len(ys) :]).tolist()
+        found += [(run, line, track) for run in runs]
+    starts, stops = warp.undone(np.array([xs, ys]).T).reshape(-1, 2, 2).transpose(1, 0, 2).tolist()
+    return [
+        Phrase(
+            run, left, right, (y0 + y1) / 2, (y0 + y1) / 2 + track.core,
+            line, y1 - y0, left - x, track.in_picture,
+        )
+        for (run, line, track), (left, y0), (right, y1), x in zip(
+            found, starts, stops, xs[::2], strict=True
+        )
+    ]  # fmt: skip
 
 
 def middle_of(values: Iterable[float], default: float = 0.0) -> float:
@@ -150,7 +152,11 @@ def middle_of(values: Iterable[float], default: float = 0.0) -> float:
 
 
 def usual_core(phrases: Iterable[Phrase]) -> float:
-    return middle_of([phrase.core for phrase in phrases for _ in phrase.words], 1.0)
+    """That of the median word."""
+    cores: list[float] = []
+    for phrase in phrases:
+        cores += [phrase.core] * len(phrase.words)
+    return middle_of(cores, 1.0)
 
 
 def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
@@ -182,8 +188,10 @@ def rows_of(phrases: Iterable[Phrase]) -> list[Row]:
     rows = sorted(map(Row, runs), key=lambda row: row[0].middle + row[-1].middle)
     for n in range(1, len(rows)):
         # A short line can lie wholly above the middle of the curved one that it follows.
-        if rows[n - 1].drop_to(rows[n]) < 0:
-            rows[n - 1], rows[n] = rows[n], rows[n - 1]
+        at = n
+        while at and rows[at - 1].drop_to(rows[at]) < 0:
+            rows[at - 1], rows[at] = rows[at], rows[at - 1]
+            at -= 1
     return rows
 
 

@@ -2,7 +2,16 @@
 
 import re
 
-from digitize.ocr.layout.measures import FAR, INDENT, LARGER, NEAR, SEVERAL, SMALLER
+from digitize.ocr.layout.measures import (
+    FAR,
+    INDENT,
+    LARGER,
+    NEAR,
+    PROSE_WIDTH,
+    SEVERAL,
+    SMALLER,
+    alike,
+)
 from digitize.ocr.layout.passages import Area, Ground, Passage
 from digitize.ocr.layout.phrases import Phrase, Row, joined, rows_of, without
 from digitize.page import BODY_ROLES
@@ -10,14 +19,16 @@ from digitize.page import BODY_ROLES
 _names_picture = re.compile(r"\W*(?:चित्र|आकृ|छायाचित्र|तस्बिर|तस्वीर|Fig|Plate)\S*\s*\d").match
 
 
-def merged(pictures: list[Area]) -> list[Area]:
-    """Those that overlap are parts of one."""
+def merged(pictures: list[Area], core: float) -> list[Area]:
+    """Those that overlap, or stand one just on another, are parts of one."""
     whole: list[Area] = []
     for area in pictures:
         while met := [
             other
             for other in whole
-            if area.overlap(other) > 0 and area.top < other.bottom and other.top < area.bottom
+            if area.overlap(other) > 0
+            and area.top < other.bottom + core
+            and other.top < area.bottom + core
         ]:
             whole = [other for other in whole if other not in met]
             area = Area.around([area, *met])
@@ -46,15 +57,17 @@ def _is_within(text: Phrase | Row, area: Area, slack: float) -> bool:
 
 
 def _caption(picture: Area, phrases: list[Phrase], core: float) -> list[Row]:
-    """A few lines just under it, which are small, centred, or name it, and then stop."""
+    """A few lines just under it, which are small, centred, name it, or span columns."""
     top, bottom = picture.bottom - INDENT * core, picture.bottom + SEVERAL * FAR * core
     under = [p for p in phrases if top < p.top < bottom and picture.overlap(p) > 0 and p.words]
     caption: list[Row] = []
+    spans = False
     for row in rows_of(under):
-        reached = caption[-1].bottom if caption else picture.bottom + INDENT * core
-        if row.top - reached > NEAR * row.core or (
-            caption and row.core > caption[0].core / SMALLER
-        ):
+        reached = caption[-1].bottom if caption else picture.bottom + NEAR * core
+        columns = {p.line for p in row if p.right - p.left > PROSE_WIDTH * core / 2}
+        spans = bool(caption) and len(columns) > 1 and alike(caption[0].width, picture.width)
+        larger = caption and row.core > caption[0].core / SMALLER
+        if row.top - reached > NEAR * row.core or larger or spans:
             break
         caption.append(row)
     if not caption or len(caption) > SEVERAL or caption[0].core > LARGER * core:
@@ -64,17 +77,18 @@ def _caption(picture: Area, phrases: list[Phrase], core: float) -> list[Row]:
     centred = all(abs((row.left + row.right) / 2 - picture.centre) < core for row in caption)
     brief = centred and (len(caption) == 1 or caption[-1].width < picture.width - FAR * core)
     small = caption[0].core < SMALLER * core
-    return caption if small or brief or _names_picture(caption[0].text) else []
+    spans = spans and len(caption[0]) == 1
+    return caption if small or brief or spans or _names_picture(caption[0].text) else []
 
 
 def put_in(passages: list[Passage], figure: list[Passage]) -> None:
-    """Next to the nearest passage of the text, preferring one of its own column."""
-    area = figure[0].area
+    """Next to the passage of the text that is nearest to it, or to its caption."""
+    area = figure[-1].area
 
-    def distance(passage: Passage) -> tuple[bool, bool, float]:
+    def distance(passage: Passage) -> tuple[bool, float]:
         down = max(area.top - passage.area.bottom, passage.area.top - area.bottom, 0)
         across = max(-area.overlap(passage.area), 0)
-        return passage.role not in BODY_ROLES, across > 0, down + across
+        return passage.role not in BODY_ROLES, down + across / FAR
 
     nearest = min(passages, key=distance, default=None)
     at = passages.index(nearest) + (nearest.area.top < area.middle) if nearest else 0

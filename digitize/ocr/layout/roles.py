@@ -3,7 +3,16 @@
 from itertools import groupby
 
 from digitize.ocr.layout.lines import Set
-from digitize.ocr.layout.measures import FAR, FLUSH, INDENT, LARGER, SEVERAL, SMALLER
+from digitize.ocr.layout.measures import (
+    ALIKE,
+    FAR,
+    FLUSH,
+    INDENT,
+    LARGER,
+    MUCH_LARGER,
+    SEVERAL,
+    SMALLER,
+)
 from digitize.ocr.layout.verse import is_half_verse
 from digitize.page import Role, cues
 
@@ -13,13 +22,10 @@ def roles_of(groups: list[list[Set]], stanzas: list[bool], core: float) -> list[
         "verse" if stanza else _role(group, following, core)
         for group, following, stanza in zip(groups, [*groups[1:], []], stanzas, strict=True)
     ]
-    for end, inner in ((0, 1), (-1, -2)) if len(groups) > 1 else ():
-        if (
-            stanzas[inner]
-            and len(groups[end]) == 1
-            and is_half_verse(groups[end][0], groups[inner])
-        ):
-            roles[end] = "verse"
+    for n, group in enumerate(groups):
+        beside = [groups[m] for m in (n - 1, n + 1) if 0 <= m < len(groups) and stanzas[m]]
+        if len(group) == 1 and any(is_half_verse(group[0], stanza) for stanza in beside):
+            roles[n] = "verse"
     # Bullets are seldom read, but they leave a run of paragraphs that are indented throughout.
     for inset, run in groupby(
         range(len(groups)), lambda n: roles[n] == "paragraph" and _is_inset(groups[n])
@@ -33,7 +39,7 @@ def roles_of(groups: list[list[Set]], stanzas: list[bool], core: float) -> list[
 
 def _is_inset(group: list[Set]) -> bool:
     indents = [line.indent for line in group]
-    return INDENT < min(indents) < FAR and max(indents) - min(indents) < FLUSH
+    return INDENT < min(indents) < 2 * FAR and max(indents) - min(indents) < FLUSH
 
 
 def _role(group: list[Set], following: list[Set], core: float) -> Role:
@@ -49,20 +55,34 @@ def _role(group: list[Set], following: list[Set], core: float) -> Role:
 
 def _is_heading(group: list[Set], following: list[Set], core: float) -> bool:
     first, size = group[0], min(line.row.core for line in group) / core
-    closed = cues.ends_sentence(group[-1].text)
-    if len(group) > SEVERAL or (size < LARGER**2 and not cues.has_words(first.text)):
+    asks = group[-1].text.endswith(("?", "!")) and size > 1 / SMALLER
+    closed = cues.ends_sentence(group[-1].text) and not asks
+    if len(group) > SEVERAL or (size < MUCH_LARGER and not cues.has_words(first.text)):
         return False
-    if size > LARGER and (not closed or size > LARGER**2):
+    amid = (
+        following
+        and not following[0].is_spaced
+        and group[-1].is_full
+        and size < MUCH_LARGER * LARGER
+    )
+    if amid and not (first.is_spaced or first.opens_column):
+        return False
+    if size > LARGER and (
+        not closed
+        or size > MUCH_LARGER
+        or (first.opens_column and not cues.ends_in_danda(group[-1].text))
+    ):
         return True
-    if len(group) > 1 or size < SMALLER**2 or "=" in first.text:
+    if len(group) > 1 or size < ALIKE or "=" in first.text or first.text.endswith((",", "-", "—")):
         return False
     length = first.row.width / first.row.core
     if first.is_centred:
         return not closed or length < 2 * first.indent
-    # At the margin, it is a short line with no stop, which opens a text.
-    if closed or first.text.endswith((",", "-", "—")) or first.room < max(length / 2, first.indent):
+    # At the margin, it is a short line with no stop, set apart, which opens a text.
+    if closed or not following or first.indent > FAR or not (first.is_spaced or first.opens_column):
         return False
-    item = cues.opens_item(first.text)
-    if not following or not following[0].is_full or (item and cues.opens_item(following[0].text)):
+    if first.room < length / 2 and not (following[0].is_spaced or size > 1 / SMALLER):
         return False
-    return first.is_spaced or first.spacing == 1 or bool(item and len(following) > 1)
+    if cues.opens_item(first.text) and (len(following) == 1 or cues.opens_item(following[0].text)):
+        return False
+    return following[0].is_full or bool(cues.ends_sentence(following[-1].text))

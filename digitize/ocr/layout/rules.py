@@ -7,21 +7,19 @@ import numpy as np
 from digitize.arrays import Array, connected_groups
 from digitize.ocr.layout.measures import FLUSH, INDENT, NEAR
 from digitize.ocr.layout.passages import Area
-from digitize.ocr.layout.phrases import Lean, Phrase
+from digitize.ocr.layout.phrases import Phrase
+from digitize.ocr.layout.warp import Warp
 
 
-def mended(rules: Array, core: float, lean: Lean) -> list[Area]:
+def mended(rules: Array, core: float, warp: Warp) -> list[Area]:
     """Rules of one direction, with those that all but touch made one."""
     if not len(rules):
         return []
     first, second = np.nonzero(_touching(rules, rules, INDENT * core))
     groups = connected_groups(len(rules), first, second)
-    whole = (Area.around(map(Area._make, rules[groups == n].tolist())) for n in set(groups))
-    return [
-        Area(left + shift, top, right + shift, bottom)
-        for left, top, right, bottom in whole
-        for shift in [lean.shift((top + bottom) / 2)]
-    ]
+    whole = np.array([Area.around(map(Area._make, rules[groups == n])) for n in set(groups)])
+    centres = (whole[:, :2] + whole[:, 2:]) / 2
+    return list(map(Area._make, (whole + np.tile(warp.undone(centres) - centres, 2)).tolist()))
 
 
 def grids(level: list[Area], upright: list[Area], core: float) -> Iterator[tuple[list[Area], ...]]:

@@ -13,7 +13,6 @@ from digitize.ocr.layout.margins import cut_margins
 from digitize.ocr.layout.notes import mark_footnotes
 from digitize.ocr.layout.passages import Area, Ground, Passage
 from digitize.ocr.layout.phrases import (
-    Lean,
     Phrase,
     joined,
     phrases_of,
@@ -25,24 +24,26 @@ from digitize.ocr.layout.pictures import merged, put_in, with_captions
 from digitize.ocr.layout.place import placed
 from digitize.ocr.layout.rules import mended
 from digitize.ocr.layout.texts import arranged, mark_continuations, notes_in
+from digitize.ocr.layout.warp import Warp
 from digitize.ocr.prepare.frame import moved
 from digitize.ocr.recognize.review import Review
 from digitize.page import BODY_ROLES, Page
 
 
 def lay_out(text: Review, found: Detection, scan: Scan, source: str, number: int) -> Page:
-    lean = Lean(text.readings)
-    phrases = phrases_of(text.readings, lean)
+    warp = Warp([reading.track for reading in text.readings])
+    phrases = phrases_of(text.readings, warp)
     core = usual_core(phrases)
     pictures, unread = (list(map(Area._make, a.tolist())) for a in (found.pictures, text.unread))
-    pictures = merged(pictures)
+    pictures = merged(pictures, core)
     whole = np.array([[0, 0, *scan.pixels.shape[::-1]]])
     ground = Ground(
         core,
         Area(*moved(whole, cv2.invertAffineTransform(found.frame.to_scan))[0].tolist()),
-        mended(found.level_rules, core, lean),
-        mended(found.upright_rules, core, lean),
+        mended(found.level_rules, core, warp),
+        mended(found.upright_rules, core, warp),
         list(pictures),
+        found.frame,
     )
     phrases, figures = with_captions(pictures, phrases, ground)
     passages = (

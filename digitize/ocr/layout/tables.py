@@ -10,6 +10,7 @@ from digitize.ocr.layout.columns import Column
 from digitize.ocr.layout.measures import SEVERAL, alike
 from digitize.ocr.layout.passages import Area, Ground, Passage
 from digitize.ocr.layout.phrases import Phrase, joined, rows_of
+from digitize.page import cues
 
 
 def as_table(columns: list[Column], ground: Ground) -> Passage | None:
@@ -41,6 +42,8 @@ def _between_rules(phrases: list[Phrase], ground: Ground) -> list[list[Phrase]]:
 def _are_level(columns: list[Column], lines: int) -> bool:
     filled = [column for column in columns if len(column.rows) >= SEVERAL]
     if len(filled) < 2 or sum(column.is_prose for column in columns) > len(columns) / 2:
+        return False
+    if any(column.share_of(cues.ends_stanza) > 1 / (2 * SEVERAL) for column in columns):
         return False
     # A few words beside a text are its speakers, unless both have a heading.
     if len(columns) == 2 and min(len(column.rows) for column in columns) < lines / 2:

@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from digitize.ocr.layout.columns import Column
-from digitize.ocr.layout.measures import FAR, MOST, SEVERAL, alike
+from digitize.ocr.layout.measures import LOOSE_PITCH, SEVERAL, alike
 from digitize.ocr.layout.order import runs_of
 from digitize.ocr.layout.paragraphs import passages_of
 from digitize.ocr.layout.passages import Ground, Passage
@@ -16,18 +16,22 @@ def arranged(phrases: list[Phrase], ground: Ground) -> tuple[list[Passage], list
     side: list[Column] = []
     runs = list(runs_of(phrases, ground, side))
     body: list[Passage] = []
-    turned: list[Passage] = []
+    beside: list[Passage] = []
     for rows, area in runs:
         if sideways := [phrase for row in rows for phrase in row if phrase.is_turned]:
-            turned += [Passage.of("margin", rows_of([phrase])) for phrase in sideways]
+            beside += [Passage.of("margin", rows_of([phrase])) for phrase in sideways]
             rows = rows_of(without((phrase for row in rows for phrase in row), sideways))
-        body += passages_of(rows, area, ground)
-    return body, [passage for column in side for passage in notes_in(column, ground)] + turned
+        passages = list(passages_of(rows, area, ground))
+        if len(runs) > 1 and rows and ground.is_sidebar(rows):
+            beside += as_margin(passages)
+        else:
+            body += passages
+    return body, [passage for column in side for passage in notes_in(column, ground)] + beside
 
 
 def notes_in(column: Column, ground: Ground) -> list[Passage]:
     """Notes are parted by the blanks between them, and a sidebar into its paragraphs."""
-    rows, blank = column.rows, MOST * FAR * column.core
+    rows, blank = column.rows, LOOSE_PITCH * column.core
     starts = [n for n, (a, b) in enumerate(pairwise(rows), 1) if a.drop_to(b) > blank]
     own = replace(ground, core=column.core, obstacles=[])
     notes: list[Passage] = []

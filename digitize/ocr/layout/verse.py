@@ -5,22 +5,28 @@ from itertools import pairwise
 
 from digitize import script
 from digitize.ocr.layout.lines import Set
-from digitize.ocr.layout.measures import FAR, INDENT, MOST, NEAR, SEVERAL, SMALLER, alike
+from digitize.ocr.layout.measures import FAR, INDENT, LARGER, MOST, NEAR, SEVERAL, SMALLER, alike
 from digitize.page import cues
 
 #: A line of verse has at least this many syllables, and at most this many.
 SYLLABLES = (6, 36)
-_syllables = re.compile(
-    f"[{script.VOWELS}]|[{script.CONSONANTS}]{script.NUKTA}?(?![{script.VIRAMA}{script.NUKTA}])"
-).findall
+#: A poem with no blank in this many lines is taken as several stanzas.
+LONGEST_STANZA = 40
 _pauses = re.compile(rf"[{script.DANDA}{script.DOUBLE_DANDA},;!?][\d\W]*$").search
+
+
+_stops_within = re.compile(rf"[{script.DANDA}.] +[{script.LETTERS}]").search
 
 
 def stanza_at(lines: list[Set], start: int, core: float) -> int:
     """The number of lines in the stanza that starts here, where a paragraph could. 0 if none."""
     block = lines[start : start + 1]
-    for line in lines[start + 1 :]:
-        resized = not SMALLER**2 < line.row.core / block[0].row.core < 1 / SMALLER**2
+    if block[0].is_couplet:
+        return 1
+    if cues.syllables(block[0].text) > SYLLABLES[1] or block[0].is_flush_right:
+        return 0
+    for line in lines[start + 1 : start + LONGEST_STANZA]:
+        resized = not 1 / LARGER < line.row.core / block[0].row.core < LARGER
         if line.is_spaced or resized or cues.ends_stanza(block[-1].text):
             break
         block.append(line)
@@ -41,12 +47,13 @@ def stanza_at(lines: list[Set], start: int, core: float) -> int:
 
 
 def is_half_verse(line: Set, stanza: list[Set]) -> bool:
-    """A line like those of the stanza beside it, where a page or column has cut a verse."""
-    return bool(cues.ends_in_danda(line.text)) and _scan_alike([line, stanza[0]])
+    """A line like those of the stanza beside it: a verse and a half, or one cut by the page."""
+    under = any(abs(line.indent - other.indent) < INDENT for other in stanza)
+    return under and bool(cues.ends_in_danda(line.text)) and _scan_alike([line, stanza[0]])
 
 
 def _scan_alike(block: list[Set]) -> bool:
-    counts = [len(_syllables(line.text)) for line in block]
+    counts = [cues.syllables(line.text) for line in block]
     return SYLLABLES[0] <= min(counts) and max(counts) <= SYLLABLES[1] and alike(*counts)
 
 
@@ -64,7 +71,9 @@ def _is_metrical(block: list[Set]) -> bool:
     sentences = all(cues.ends_sentence(line.text) for line in block)
     if len(block) <= SEVERAL or (sentences and first.indent > INDENT):
         return paused > 1 and (first.indent > FAR or (inset and not sentences))
-    return paused >= len(block) / 2
+    # Prose may have a comma at the end of many lines too, but its sentences end within them.
+    inside = sum(bool(_stops_within(line.text)) for line in block) > len(block) / 4
+    return paused >= len(block) / 2 and not len(block) % 2 and not inside
 
 
 def _is_broken_early(block: list[Set]) -> bool:
@@ -78,7 +87,7 @@ def _is_broken_early(block: list[Set]) -> bool:
     if early < len(block) / SEVERAL:
         return False
     plain = [
-        SYLLABLES[0] <= len(_syllables(line.text)) <= SYLLABLES[1]
+        SYLLABLES[0] <= cues.syllables(line.text) <= SYLLABLES[1]
         and len(line.row) == 1
         and not re.search(r"[\d:=]", line.text.partition(script.DOUBLE_DANDA)[0])
         for line in block
