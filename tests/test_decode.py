@@ -5,6 +5,7 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
+from digitize import script
 from digitize.networks import modelfile
 from digitize.networks.modelfile import ModelFile
 from digitize.ocr.detect.track import Track
@@ -105,6 +106,26 @@ def test_a_word_changes_script_only_on_strong_evidence(before, stranger, native,
     for chance, expected in ((0.9, native), (0.99, stranger)):
         steps = [*before, {stranger: chance, native: 1 - chance}, *after]
         assert read(steps, None)[0] == before + expected + after
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("बच्चे का नाम", " राम कुमार", ":"),
+        ("फसल नष्ट हुई, अत", " सहायता दें", "ः"),
+        ("तस्य पुत्रो राम", " वनं गच्छति स्म", "ः"),
+    ],
+)
+def test_the_language_tells_a_colon_from_a_visarga(before, after, expected, language):
+    for chance in (0.2, 0.8):
+        text, _ = read(
+            [*script.to_visual(before), {":": chance, "ः": 1 - chance}, *after], language
+        )
+        assert script.to_logical(text) == before + expected + after
+
+
+def test_the_language_model_does_not_drop_a_mark_that_it_cannot_foresee(language):
+    assert "†" in read([*"यह नियम", {"†": 0.6}, *" देखें"], language)[0]
 
 
 def words(steps):

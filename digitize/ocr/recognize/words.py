@@ -20,6 +20,8 @@ UNSURE = 0.9
 MOST_ALTERNATIVES = 4
 #: A word is in another script if this share of its labels says so.
 FOREIGN_SHARE = 0.3
+#: In a line with that share, so is any word that is less sure than this.
+SURE_AMID_FOREIGN = 0.7
 
 
 def words_of(
@@ -60,18 +62,26 @@ def words_of(
     others = _alternatives(
         labels, decoded, rivals, starts, stops, confidences < UNSURE, spec.alphabet
     )
+    line_labels = [labels[start:stop] for start, stop in pairwise(bounds.tolist())]
     for n, ((first, end), line, confidence) in enumerate(
         zip(pairwise(opens.tolist()), lines[opens[:-1]].tolist(), confidences.tolist(), strict=True)
     ):
         word = ReadWord(aksharas[first:end], confidence, others.get(n, ()))
-        words[line].append(word if confidence else _unread(word, labels[starts[n] : stops[n]]))
+        if FOREIGN in line_labels[line] and _is_foreign(
+            word, labels[starts[n] : stops[n]], line_labels[line]
+        ):
+            word = _unread(word)
+        words[line].append(word)
     return words
 
 
-def _unread(word: ReadWord, labels: str) -> ReadWord:
+def _is_foreign(word: ReadWord, labels: str, line: str) -> bool:
+    own, around = (text.count(FOREIGN) >= FOREIGN_SHARE * len(text) for text in (labels, line))
+    return own or (around and word.confidence < SURE_AMID_FOREIGN)
+
+
+def _unread(word: ReadWord) -> ReadWord:
     """A word in another script is one character, whatever some of its letters look like."""
-    if labels.count(FOREIGN) < FOREIGN_SHARE * len(labels):
-        return word
     top, bottom = min(a.top for a in word.aksharas), max(a.bottom for a in word.aksharas)
     return ReadWord([Akshara(FOREIGN, 1.0, word.left, top, word.right, bottom)], 0.0)
 

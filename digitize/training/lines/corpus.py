@@ -54,8 +54,8 @@ class Corpus:
         self._akshara_weights = list(accumulate(len(words) ** 0.3 for words in self._by_akshara))
         self._kinds = {
             self._prose: 52, self._rare: 15, self._alike: 7, self._nonsense: 3, self._numbers: 7,
-            self._codes: 4, self._labels: 3, self._vedic: 3, self._romanised: 4.5,
-            self._foreign: 2.2,
+            self._codes: 5, self._labels: 3, self._vedic: 4.5, self._romanised: 4.5,
+            self._foreign: 3,
         }  # fmt: skip
 
     def line(self, rng: random.Random, old: bool = False) -> list[str]:
@@ -170,16 +170,16 @@ class Corpus:
         elif extra < 0.395:  # A word or two, amid English.
             before, after = (self.passage(rng, "eng", rng.randint(4, 14)) for _ in range(2))
             words = [*before, *words[:2], *after]
-        elif extra < 0.43:  # A footnote's mark.
-            marks = rng.choices((script.DIGITS, string.digits, "abcn*†"), (5, 4, 1))[0]
+        elif extra < 0.44:  # A footnote's mark.
+            marks = rng.choices((script.DIGITS, string.digits, "abcn*†"), (4, 5, 1))[0]
             mark = _raised("".join(rng.choices(marks, k=rng.choice((1, 1, 2)))))
             words[at] = mark + words[at] if rng.random() < 0.2 else words[at] + mark
-        elif extra < 0.434:
+        elif extra < 0.447:
             ending = _raised(rng.choice(("th", "th", "st", "nd", "rd")))
             words = [f"{rng.randint(1, 31)}{ending}", *self.passage(rng, "eng", 8)]
-        elif extra < 0.45:
+        elif extra < 0.47:
             words.insert(at, invented.formula(rng))
-        elif extra < 0.475:
+        elif extra < 0.52:
             words.insert(
                 at, rng.choice(("", "", invented.number(rng))) + rng.choice(SYMBOLS + "°÷")
             )

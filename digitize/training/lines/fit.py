@@ -39,11 +39,13 @@ class Recipe:
         return folder / f"{self.name}.pt"
 
 
-_PRINT = {"printed": 0.5, "pages": 0.23, "words": 0.22, "written": 0.025, "penned": 0.025}
+_PRINT = {"printed": 0.4, "pages": 0.24, "words": 0.32, "written": 0.02, "penned": 0.02}
 _HANDWRITING = {"written": 0.47, "penned": 0.27, "printed": 0.14, "pages": 0.04, "words": 0.08}
 RECIPES = {
     "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.012), "handwriting"),
-    "handwriting": Recipe("handwriting", Size(1, 7), _HANDWRITING, 1.5e-3, Decoding(0.003, 0.5, 2.5)),
+    "handwriting": Recipe(
+        "handwriting", Size(1, 7), _HANDWRITING, 1.5e-3, Decoding(0.003, 0.5, 2.5)
+    ),
 }
 
 

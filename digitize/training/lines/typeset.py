@@ -139,13 +139,15 @@ def set_line(
     hand = _compositor(rng, "".join(words), face, latin, foreign, old)
     space = rng.choice((rng.uniform(0.22, 0.6), rng.uniform(0.4, 1.1)))
     space = max(space, 0.22 + 1.6 * (hand.loose or 0))
+    if re.search("[A-Za-z0-9]{2}", " ".join(words)):  # Latin letters stand apart within a word.
+        space = max(space, 0.3 * hand.latin_size)
     parts = []
     for word in words:
         for run in _RUNS.findall(word):
             if (piece := hand.run(run)) is None:
                 return None
             parts.append(np.roll(piece, round(rng.gauss(0, 0.4)), 0))
-            parts.append(_gap(rng.uniform(0.04, min(0.22, 0.7 * space))))
+            parts.append(_gap(rng.uniform(0, min(0.22, 0.7 * space))))
         parts[-1] = _gap(space * rng.uniform(0.9, 4 if rng.random() < 0.04 else 1.2))
     return np.hstack(parts[:-1])
 
