@@ -111,7 +111,9 @@ def kills(out):
     def first_copying(step):
         def stepping(*arguments, **options):
             copy = out.with_name(f"killed-{len(copies)}")
-            copies.append(shutil.copytree(out, copy))
+            copies.append(
+                shutil.copytree(out, copy, ignore=shutil.ignore_patterns("lock", "locks"))
+            )
             return step(*arguments, **options)
 
         return stepping
