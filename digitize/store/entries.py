@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from typing import Any, NamedTuple
 
 from digitize.store import tables
-from digitize.store.folding import readings, squeeze
+from digitize.store.folding import fold, readings, squeeze
 from digitize.store.parquet import DamagedError, read_table
 from digitize.store.paths import PAGES_FILE
 
@@ -131,4 +131,4 @@ def _entries(rows: list[dict[str, Any]], raised: dict[str, list[int]]) -> Iterat
 
 def _indexed(entry: _Entry) -> str:
     raised = json.loads(entry.raised) if entry.raised else ()
-    return "".join(squeeze(reading) + _END for reading in readings(entry.text, raised))
+    return "".join(squeeze(fold(reading)) + _END for reading in readings(entry.text, raised))

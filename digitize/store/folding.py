@@ -1,8 +1,10 @@
 """Text as search compares it: without case, diacritics, nuktas or Vedic accents."""
 
 import re
+import string
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Collection
+from functools import cache
 
 from digitize import script
 
@@ -16,17 +18,7 @@ _ANUSVARA = unicodedata.lookup("DEVANAGARI SIGN ANUSVARA")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]")
 
 
-class _Table(dict[int, str | None]):
-    """For `str.translate`, filled as characters turn up."""
-
-    def __init__(self, rule: Callable[[str], str | None]) -> None:
-        self._rule = rule
-
-    def __missing__(self, code: int) -> str | None:
-        self[code] = found = self._rule(chr(code))
-        return found
-
-
+@cache
 def _folded(char: str) -> str:
     name, category = unicodedata.name(char, ""), unicodedata.category(char)
     if _NASAL.search(name):
@@ -40,18 +32,24 @@ def _folded(char: str) -> str:
     return unicodedata.normalize("NFD", char)[0].lower()[0] if char.isalpha() else char
 
 
-_FOLD = _Table(_folded)
-_SQUEEZE = _Table(lambda c: None if c.isspace() or _folded(c) in SKIP + "-" else _folded(c))
+def _foldable() -> re.Pattern[str]:
+    """Most characters stay as they are, and a pattern passes over those faster than a table."""
+    usual = string.printable + script.CONSONANTS + script.VOWELS + script.MATRAS + script.NASALS
+    usual += script.DIGITS + script.VIRAMA + script.VISARGA + script.DANDA
+    return re.compile(f"[^{re.escape(''.join(c for c in usual if _folded(c) == c))}]")
+
+
+_FOLDABLE = _foldable()
 
 
 def fold(text: str) -> str:
     """One character for each of the text's."""
-    return text.translate(_FOLD)
+    return _FOLDABLE.sub(lambda match: _folded(match[0]), text)
 
 
-def squeeze(text: str) -> str:
-    """Folded, and without anything that a match may run across. The index is made of this."""
-    return text.translate(_SQUEEZE)
+def squeeze(folded: str) -> str:
+    """Without anything that a match may run across. The index is made of this."""
+    return "".join(folded.split()).replace(SKIP, "").replace("-", "")
 
 
 def readings(text: str, raised: Collection[int]) -> list[str]:

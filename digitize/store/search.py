@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 from pathlib import Path
 from sqlite3 import Connection
@@ -23,6 +23,7 @@ LONGEST_FUZZY = 24
 #: With all that is passed over, a match is at most this many times as long as what was typed.
 STRETCH = 4
 _BREAK = f"{SKIP}*(?:-{SKIP}*\n{SKIP}*)?"
+_LAST_BREAK = re.compile(f"-{SKIP}*\n{SKIP}*$")
 _ANY = rf"[^\s{SKIP}]{_BREAK}"
 _SPACE = rf"\s[\s{SKIP}]*"
 
@@ -55,7 +56,9 @@ class Sought:
         self.parts = [letters[start:end] for start, end in pairwise(cuts)]
         self._exact = re.compile("|".join("".join(_pieces(part)) for part in self.parts))
         self._fuzzy = re.compile(_allowing(_pieces(letters), errors)) if errors else None
-        self._reach = STRETCH * len(letters)
+        self._errors, self._reach = errors, STRETCH * len(letters)
+        #: An error spoils at most two of these.
+        self._pairs = ["".join(pair) for pair in pairwise(squeeze(letters))]
 
     def spans(self, text: str, raised: list[int]) -> list[Span]:
         found = {span for reading in readings(text, raised) for span in self._in(fold(reading))}
@@ -64,17 +67,19 @@ class Sought:
     def _in(self, folded: str) -> Iterator[Span]:
         done = 0
         for exact in self._exact.finditer(folded):
-            matches = iter([exact])
-            if self._fuzzy:  # It is slow, so it is tried only where it could match.
-                start, end = max(done, exact.start() - self._reach), exact.end() + self._reach
-                matches = self._fuzzy.finditer(folded, start, end)
+            matches = self._around(exact, done) if self._fuzzy else [exact]
             for match in matches:
                 if match.start() < exact.end():
                     done = match.end()
-                    yield (
-                        match.start(),
-                        match.start() + len(re.sub(f"-{SKIP}*\n{SKIP}*$", "", match[0])),
-                    )
+                    yield match.start(), match.start() + len(_LAST_BREAK.sub("", match[0]))
+
+    def _around(self, exact: re.Match[str], done: int) -> Iterable[re.Match[str]]:
+        """The fuzzy pattern is slow, so it is tried only where enough pairs of letters are."""
+        start, end = max(done, exact.start() - self._reach), exact.end() + self._reach
+        near = squeeze(exact.string[start:end])
+        if not self._fuzzy or sum(pair not in near for pair in self._pairs) > 2 * self._errors:
+            return ()
+        return self._fuzzy.finditer(exact.string, start, end)
 
 
 def search(out: Path, word: str, fuzzy: bool = False) -> Iterator[Hit]:
