@@ -118,9 +118,8 @@ def test_a_word_changes_script_only_on_strong_evidence(before, stranger, native,
 )
 def test_the_language_tells_a_colon_from_a_visarga(before, after, expected, language):
     for chance in (0.2, 0.8):
-        text, _ = read(
-            [*script.to_visual(before), {":": chance, "ः": 1 - chance}, *after], language
-        )
+        dots = {":": chance, "ः": 1 - chance}
+        text, _ = read([*script.to_visual(before), dots, *script.to_visual(after)], language)
         assert script.to_logical(text) == before + expected + after
 
 
