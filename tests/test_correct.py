@@ -7,11 +7,15 @@ import time
 
 import pypdfium2
 import pytest
+from desks import planted, shelve
 from helpers import EXAMPLES, cli, rows, run, save_pages
 
+import digitize
 from digitize.errors import DigitizeError
 from digitize.proofread.importing import take_in
 from digitize.store import following, staging
+from digitize.store.edits import Edit, Place
+from digitize.store.mending import mend, record, restore_roles
 from digitize.store.results import Results
 
 
@@ -98,8 +102,6 @@ def test_corrections_follow_their_page_into_a_changed_file(scans, out, book, sli
 
 
 def test_other_pages_are_not_hashed(out, book, slips, tmp_path, monkeypatch):
-    import digitize
-
     take_in(out, saved(tmp_path / "c.json", entry(out, book, "सुधारा")))
     monkeypatch.setattr(following, "_hash", None)
     origin = Results(out, book).row(2)
@@ -173,3 +175,21 @@ def test_damaged_corrections_fail_their_page_alone(scans, out, book, tmp_path):
     summary = run(scans, out, force=True)
     assert summary.ok == 1 and "not a file of corrections" in summary.failures[0].error
     assert rows(out)[0]["text"] == "सुधारा\n"
+
+
+def test_a_run_keeps_the_roles_that_a_person_gave_and_an_edit_those_that_it_found(out, notice):
+    page = planted(next(digitize.read(notice)), "पुस्तक का नाम\n\nएक दो\nतीन चार\nपाँच छह")
+    book = shelve(out, "book.tif", notice, page, page, page)
+    row, head = book.row(1), Place((page.regions[0].box,))
+
+    def change(number, name, kind, **more):
+        made = Edit(name, "", row.read_at, kind, row.width, row.height, **more)
+        record(book, row.sha256, {number: [made]})
+
+    change(1, "a", "role", places=(head,), role="verse")
+    change(2, "a", "done")
+    assert not mend(out)
+    book.commit([], link=True)
+    restore_roles(book, row.sha256)
+    change(2, "b", "text", places=(Place((page.lines[1].words[0].box,)),), texts=("नया",))
+    assert [book.row(n).regions[0].role for n in (1, 2, 3)] == ["verse", "header", "header"]

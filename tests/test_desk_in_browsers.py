@@ -87,7 +87,8 @@ def visit(tab, address, results):
 
 
 def stored(results, text, page=1):
-    eventually(lambda: results.text_path(page).read_text("utf-8") == text + "\n" * bool(text), 60)
+    eventually(lambda: results.row(page).text == text + "\n", browsers.PATIENCE)
+    assert results.text_path(page).read_text("utf-8") == text + "\n"
 
 
 def retype(tab, text, *keys):
@@ -192,8 +193,10 @@ def test_typing_in_latin_letters_and_with_an_input_method(tab, opened):
     tab.press("Control+g")
     retype(tab, "shrii kRShNa hiMdii pa.Dhiye k", "Backspace")
     tab.type("| 12")
-    tab.press("Control+g", "Enter")
-    stored(page, "श्री कृष्ण हिंदी पढ़िये । १२\nदो")
+    tab.press("Control+g")
+    tab.type("3")
+    tab.press("Alt+r", "Enter")
+    stored(page, "श्री कृष्ण हिंदी पढ़िये । १२³\nदो")
     tab.press("Control+a")
     tab.compose("nam")
     for code in ("Enter", "ArrowDown", "Tab", "Escape"):
@@ -201,7 +204,7 @@ def test_typing_in_latin_letters_and_with_an_input_method(tab, opened):
     assert tab.js("[field.value, state.textContent]") == ["nam", "Stored"]
     tab.commit("नमस्ते")
     tab.press("Enter")
-    stored(page, "श्री कृष्ण हिंदी पढ़िये । १२\nनमस्ते")
+    stored(page, "श्री कृष्ण हिंदी पढ़िये । १२³\nनमस्ते")
 
 
 def test_two_people_on_one_line_get_a_conflict_to_settle(tab, pair, opened, desk):

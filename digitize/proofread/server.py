@@ -76,7 +76,7 @@ class Api:
             Route("/edits", self.edits, methods=["POST"]),
             Route("/{name:path}", self.file),
         ]
-        # A browser gives up an edit that is answered with 4xx, and sends any other again.
+        # A browser sends an edit again after a 503, and otherwise asks its user what to do.
         statuses = {NotHereError: 404, UnreadableError: 422, DigitizeError: 400, OSError: 503}
         self.app = Starlette(
             routes=[Mount(f"/{door.secret}", routes=routes)],

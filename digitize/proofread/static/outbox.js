@@ -3,6 +3,8 @@
 "use strict";
 
 const RETRY_MS = 1500;
+// Answers that are no fault of the edit's: another desk at this address, a full disk, a proxy.
+const PASSING = [403, 502, 503, 504];
 
 const outbox = {
   waiting: [],
@@ -44,7 +46,7 @@ const outbox = {
         view = await backend.store(item.entry);
         localStorage.removeItem(item.key);
       } catch (error) {
-        if (!(error.status < 500) || error.status === 403) {
+        if (!error.status || PASSING.includes(error.status)) {
           this.trouble = error.message;
           setTimeout(() => this.send(), RETRY_MS);
           break;

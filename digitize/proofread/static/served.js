@@ -3,6 +3,8 @@
 
 // An edit that has had no answer for this long is sent again, which is harmless.
 const PATIENCE_MS = 30000;
+// A request of fewer characters than this may go on after its tab is closed.
+const OUTLIVES_TAB = 16000;
 
 const backend = {
   writable: true,
@@ -28,7 +30,7 @@ const backend = {
   page: ({ source, page }, known = "") => backend.ask("page", { source, page, known }),
   choices: ({ source, page }, signal) => backend.ask("choices", { source, page }, { signal }),
   instances: (sources, word, inside) => backend.post("instances", { sources, word, inside }),
-  store: (entry) => backend.post("edits", entry, { signal: AbortSignal.timeout(PATIENCE_MS) }),
+  store: (entry) => backend.post("edits", entry, { signal: AbortSignal.timeout(PATIENCE_MS), keepalive: JSON.stringify(entry).length < OUTLIVES_TAB }),
   picture: ({ source, page, sha256 }) => `picture?${new URLSearchParams({ source, page, sha256 })}`,
   crop: (place, box) => `${backend.picture(place)}&box=${box}`,
   whyNoPicture: (view) => fetch(backend.picture(view)).then((response) => (response.ok ? "it could not be shown" : response.text()), () => "the desk does not answer"),
