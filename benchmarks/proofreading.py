@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
+from statistics import fmean, median
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
 
@@ -19,18 +19,22 @@ from measure import DIGITIZE, cost_of, dev_pages, heading, row
 import digitize
 from digitize.store import index
 from digitize.store.results import Results
+from digitize.store.writing import prepare
 
 #: Each request is made this many times.
 TIMES = 20
 #: Edits made on one page, since each is replayed over those before it.
 EDITS = 100
+#: Seconds without using the CPU, after which the server has finished.
+IDLE = 0.3
 #: Pages in the long book.
 BOOK = 1000
 
 
 def desk(data: Path, scratch: Path) -> None:
     seeds = [page for path in dev_pages(data)[::4][:SEEDS] for page in digitize.read(path)]
-    index.listing(archive := grown(seeds, PAGES, scratch / "archive"), 1)
+    prepare(archive := grown(seeds, PAGES, scratch / "archive"))
+    index.listing(archive, 1)
     in_an_archive(archive)
     cost_of(DIGITIZE, "run", data / "printed/unlabelled", scratch / "real")
     with_real_scans(scratch / "real")
@@ -52,13 +56,16 @@ class Served:
         return sum(sum(process.cpu_times()[:2]) for process in processes)
 
     def time(self, name: str, work: Callable, cases: Iterable, workers: bool = False) -> None:
-        before, waits = self.cpu(workers), []
+        """At a person's pace: each case waits until the server has finished with the last."""
+        spent, waits = [], []
         for case in cases:
-            start = time.perf_counter()
+            before, start = self.cpu(workers), time.perf_counter()
             work(case)
             waits.append(1000 * (time.perf_counter() - start))
-        cpu = 1000 * (self.cpu(workers) - before) / len(waits)
-        row(name, round(cpu), round(median(waits)), round(max(waits)))
+            spent.append(1000 * (self.cpu(workers) - before))
+            while self._process.cpu_percent(IDLE):
+                pass
+        row(name, round(fmean(spent)), round(median(waits)), round(max(waits)))
 
     def confirm(self, place: tuple[str, int, int]) -> None:
         """Confirm a page's nth word, as the front end would."""

@@ -68,8 +68,8 @@ def test_an_edit_shows_everywhere_with_no_further_command(desk, notice, read):
         (edit,) = json.loads(content)["edits"]
         assert (status, edit["who"]) == (200, "आशा")
     assert before <= datetime.fromisoformat(edit["when"]) <= datetime.now(UTC)
+    eventually(lambda: [hit.source for hit in search(out, "अनोखा")] == ["shown.png"])
     assert page.text_path(1).read_text("utf-8") == page.row(1).text == "अनोखा दो\n"
-    assert [hit.source for hit in search(out, "अनोखा")] == ["shown.png"]
     eventually(lambda: not list((out / "corrections/pending").iterdir()))
     for path in (page.whole("txt"), page.folder("hocr") / "0001.hocr"):
         assert "अनोखा" in path.read_text("utf-8")
@@ -83,7 +83,7 @@ def test_of_many_at_once_on_one_word_one_wins_and_none_is_lost(desk, notice, rea
         assert {status for status, _ in pool.map(lambda e: ask(address, "edits", e), sent)} == {200}
     edits = json.loads(ask(address, "page?source=crowd.png&page=1")[1])["edits"]
     assert [edit["state"] for edit in edits] == ["stands"] + ["held"] * 5
-    assert page.row(1).text == f"{edits[0]['texts'][0]} दो\n"
+    eventually(lambda: page.row(1).text == f"{edits[0]['texts'][0]} दो\n")
 
 
 def test_strangers_are_refused(desk, notice, read):
@@ -98,7 +98,7 @@ def test_strangers_are_refused(desk, notice, read):
         assert ask(address, "edits", sent, Origin=origin)[0] == 403
     assert ask(address, "work", Sec_Fetch_Site="same-site", Sec_Fetch_Dest="script")[0] == 403
     assert ask(address, "", Sec_Fetch_Site="cross-site", Sec_Fetch_Dest="document")[0] == 200
-    assert page.row(1).text == "एक\n"
+    assert not (out / "corrections" / sent["sha256"]).exists()
 
 
 def test_nothing_outside_the_results_is_served(desk, notice, read):
@@ -171,6 +171,7 @@ def test_edits_made_during_a_run_outlast_it(scans, out, slips):
         if n < 6 or again.is_alive():
             desk.store(entry(book, text := f"सुधार{n}", f"e{n}", number=number))
             last[number] = text
+            eventually(lambda t=text, n=number: book.row(n).text.split()[0] == t)
             again.join(0.1)
     again.join()
     desk.close()

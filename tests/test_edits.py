@@ -109,18 +109,22 @@ def test_random_edits_agree_with_a_list_of_lines_in_any_reading(notice, degrees)
 
 
 @needs_shared
-@pytest.mark.parametrize(
-    "name", ["san_mathematics_fractions.jpg", "san_eng_lexicon_margin_glosses.pdf"]
-)
-def test_no_other_line_of_a_crowded_page_changes(name):
-    page = next(digitize.read(SHARED / "data/printed/unlabelled" / name))
-    other = shaken(page, random.Random(0))
-    for n, line in enumerate(page.lines):
-        expected = [each.text for each in page.lines]
-        expected[n] = "ठीक"
-        draft = taken(page, retyping(page, n, "ठीक"))
-        for reading in (page, other):
-            assert Draft(reading, draft.edits).page().text.splitlines() == expected, line.text
+def test_no_other_line_of_a_real_page_changes():
+    """Every second line is corrected at a time, so each is both corrected and a neighbour."""
+    checked, wrong = 0, []
+    for path in sorted((SHARED / "data/printed/unlabelled").iterdir()):
+        for page in digitize.read(path):
+            for first in (0, 1):
+                expected = [line.text for line in page.lines]
+                numbers = range(first, len(expected), 2)
+                expected[first::2] = [f"ठीक{n}" for n in numbers]
+                edits = taken(page, *(retyping(page, n, expected[n]) for n in numbers)).edits
+                checked += len(edits)
+                for reading in (page, shaken(page, random.Random(first))):
+                    if (found := Draft(reading, edits).page().text.splitlines()) != expected:
+                        wrong.append((path.name, page.number, set(found) ^ set(expected)))
+    print(checked, "lines")
+    assert checked > 1000 and not wrong
 
 
 def test_a_neighbour_is_kept_even_if_the_corrected_line_is_not_found_again():

@@ -1,42 +1,34 @@
 """What the desk does for the browser. Nothing here knows of HTTP."""
 
-import logging
 import threading
 import unicodedata
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from datetime import UTC, datetime
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from digitize.batch.executors import DOCUMENT_TIME_LIMIT
 from digitize.batch.workers import Workers
 from digitize.errors import DigitizeError
-from digitize.proofread.upkeep import catch_up
+from digitize.proofread.follower import Follower
 from digitize.proofread.views import Json, page_view, version_of
 from digitize.settings import PAGE_TIME_LIMIT
+from digitize.store.draft import Draft
 from digitize.store.edits import PageId, edit_from, explained, page_id
 from digitize.store.index import holders
-from digitize.store.journal import Journal, marked
-from digitize.store.mending import draft_of, record
+from digitize.store.journal import Journal
+from digitize.store.mending import draft_of, record_only
 from digitize.store.results import Results
 from digitize.store.search import search
 from digitize.store.tables import PageRow
-from digitize.store.writing import prepare
 
 Result = TypeVar("Result")
 #: Lines that a search shows.
 MOST_HITS = 200
 #: Instances of a word that one request returns.
 MOST_INSTANCES = 300
-#: Exports are renewed once no edit has come for this many seconds,
-PAUSE = 1.0
-#: or after this many such waits.
-MOST_PAUSES = 20
-
-log = logging.getLogger(__name__)
 
 
 class NotHereError(DigitizeError):
@@ -61,18 +53,14 @@ class Desk:
         self.out, self._workers = out.absolute(), Workers()
         #: Apart, so that no picture waits for a page to be read again.
         self.drawing, self.reading = Lane(self._workers), Lane(self._workers)
-        self._prepared: Future[None] = Future()
-        self._edited: set[PageId] = set()
-        self._news, self._closing = threading.Event(), False
-        self._upkeep = threading.Thread(target=self._keep_up, daemon=True)
-        self._upkeep.start()
+        self._follower = Follower(self.out, self._workers)
+        self._drafts: dict[object, Draft] = {}
+        self._storing = threading.Lock()
 
     def close(self) -> None:
-        """Renews the exports that are still behind, unless it is interrupted."""
-        self._closing = True
-        self._news.set()
+        """Brings results and exports up to date first, unless it is interrupted."""
         try:
-            self._upkeep.join()
+            self._follower.finish()
         finally:
             self.drawing.close()
             self.reading.close()
@@ -97,17 +85,16 @@ class Desk:
         return page_view(row, draft_of(self._results(source), row))
 
     def store(self, entry: Any) -> Json:
-        """Returns the page as it now is. Its text and Parquet show the edit by then."""
+        """Returns the page as it now is. Its text and Parquet follow a moment later."""
         with explained("that is not an edit"):
             source, page = str(entry["source"]), page_id(entry)
             edit = edit_from(entry["edit"] | {"when": datetime.now(UTC).isoformat(), "held": False})
-        self._prepared.result()
         for results in self._holders(source, page.sha256):
-            row = results.row(page.number)
-            if row and (outcomes := record(results, page.sha256, {page.number: [edit]})):
-                self._edited.add(page)
-                self._news.set()
-                return page_view(row, outcomes[page.number].draft) | {"source": source}
+            with self._storing:
+                if stored := record_only(results, page, edit, self._drafts):
+                    view = page_view(*stored) | {"source": source}
+                    self._follower.follow(results, page)
+                    return view
         raise NotHereError("its scan has been replaced or removed since the page was opened")
 
     def search(self, word: str, fuzzy: bool) -> Json:
@@ -140,33 +127,6 @@ class Desk:
         """The document, and then its other names, in case a run has seen it renamed."""
         yield self._results(source)
         yield from (results for results in holders(self.out, sha256) if not results.retired)
-
-    def _keep_up(self) -> None:
-        """Prepare the folder, finish what was cut off, and then follow each pause in the edits."""
-        try:
-            prepare(self.out)
-        except Exception as error:
-            self._prepared.set_exception(error)
-            return
-        self._prepared.set_result(None)
-        self._catch_up(dict(marked(self.out, "pending")))
-        while self._edited or not self._closing:
-            self._news.wait()
-            for _ in range(MOST_PAUSES):
-                self._news.clear()
-                if self._closing or not self._news.wait(PAUSE):
-                    break
-            edited = sorted(self._edited.pop() for _ in range(len(self._edited)))
-            by_scan = groupby(edited, key=lambda page: page.sha256)
-            self._catch_up({sha256: [p.number for p in pages] for sha256, pages in by_scan})
-
-    def _catch_up(self, pages: dict[str, Collection[int]]) -> None:
-        try:
-            if pages:
-                for problem in self._workers.call(DOCUMENT_TIME_LIMIT, catch_up, self.out, pages):
-                    log.warning("%s", problem)
-        except Exception as error:  # The pages stay pending, for the next run or desk.
-            log.warning("The exports could not be renewed: %s", error)
 
 
 def _bare(word: str) -> str:

@@ -3,7 +3,7 @@
 A page is marked as pending before its edits are stored, so whatever a kill cuts off is found.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,6 +11,7 @@ from pathlib import Path
 from digitize.atomic import write_bytes
 from digitize.errors import UnreadableError
 from digitize.page import Page
+from digitize.store import staging
 from digitize.store.conflicts import Admitted, admit
 from digitize.store.covering import upright
 from digitize.store.draft import Draft
@@ -20,6 +21,9 @@ from digitize.store.index import holders
 from digitize.store.journal import CORRECTIONS, Journal, corrected_pages, marked
 from digitize.store.results import Results
 from digitize.store.tables import PageRow
+
+#: Enough for each member of a team to have a page open.
+DRAFTS_KEPT = 32
 
 
 def draft_of(results: Results, row: PageRow) -> Draft:
@@ -56,21 +60,52 @@ def record(
     outcomes: dict[int, Admitted] = {}
 
     def change(stored: Page) -> Page:
-        number = stored.number or 0
-        journal, row = Journal(results.out, PageId(sha256, number)), results.row(number)
+        row = results.row(number := stored.number or 0)
         assert row  # The document's lock is held.
-        with held(results.out, CORRECTIONS):
-            earlier = journal.edits()
-            reading = journal.reading(row) if earlier else None
-            draft = _draft(journal, reading, stored, earlier)
-            outcomes[number] = outcome = admit(draft, edits[number])
-            if draft.reading is not reading and outcome.draft.edits:
-                journal.keep_reading(draft.reading, row)
-            _store(journal, outcome)
-        return outcome.draft.page()
+        outcomes[number] = _take(results.out, row, lambda: stored, edits[number])
+        return outcomes[number].draft.page()
 
     results.revise(edits, change, sha256=sha256)
     return outcomes
+
+
+def record_only(
+    results: Results, page: PageId, edit: Edit, drafts: dict[object, Draft]
+) -> tuple[PageRow, Draft] | None:
+    """Store an edit, and leave its page pending. None if the document lacks the page.
+
+    `drafts` is the caller's to keep, and saves replaying the page's edits for the next one.
+    """
+    with held(results.out, results.lock):
+        staging.publish(results)
+        row = results.row(page.number)
+        if not row or row.status == "failed" or row.sha256 != page.sha256:
+            return None
+        known = drafts.pop(key := (results, page, row.read_at), None)
+        drafts[key] = _take(results.out, row, lambda: results.page(row), [edit], known).draft
+    for old in list(drafts)[:-DRAFTS_KEPT]:
+        del drafts[old]
+    return row, drafts[key]
+
+
+def _take(
+    out: Path,
+    row: PageRow,
+    stored: Callable[[], Page],
+    edits: Sequence[Edit],
+    draft: Draft | None = None,
+) -> Admitted:
+    journal = Journal(out, PageId(row.sha256 or "", row.page or 0))
+    with held(out, CORRECTIONS):
+        earlier = journal.edits()
+        if not draft or len(draft.edits) != len(earlier):
+            reading = journal.reading(row) if earlier else None
+            draft = _draft(journal, reading, stored(), earlier)
+            if draft.reading is not reading and (earlier or edits):
+                journal.keep_reading(draft.reading, row)
+        outcome = admit(draft, edits)
+        _store(journal, outcome)
+    return outcome
 
 
 def restore_roles(results: Results, sha256: str) -> None:
