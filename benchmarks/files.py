@@ -1,5 +1,6 @@
 """What decoding costs, what a PDF's own text gives, and how the searchable PDF copies out."""
 
+import re
 import subprocess
 import time
 from collections.abc import Iterable
@@ -55,23 +56,20 @@ def own_text(data: Path, _scratch: Path) -> None:
 
 def copying(data: Path, scratch: Path) -> None:
     """The CER of what each reader copies out, against the text that was put in."""
-    heading("Files", "PDFium", "`pdftotext`", "`pdftotext -raw`", "Size", "Added to reading")
+    heading("Files", "PDFium", "`pdftotext`", "`pdftotext -raw`", "Size")
     target = scratch / "searchable.pdf"
     for name, paths in _sets(data).items():
-        scores, sizes, reading, writing = [Score(), Score(), Score()], 0, 0.0, 0.0
+        scores, sizes = [Score(), Score(), Score()], 0
         for path in paths:
-            start = time.process_time()
             pages = [replace(page, scan=None) for page in digitize.read(path)]
-            middle = time.process_time()
             write_searchable(path, pages, target)
-            reading, writing = reading + middle - start, writing + time.process_time() - middle
             sizes += target.stat().st_size
             for score, copied in zip(scores, _copied(target), strict=True):
                 # Readers mend a hyphen at a line's end, each in its own way.
                 texts = "".join(page.text for page in pages), copied.replace("\ufffe", "")
-                score.add(*(text.replace("-\n", "") for text in texts))
+                score.add(*(re.sub(r"-\s*\n", "", text) for text in texts))
         growth = sizes / sum(path.stat().st_size for path in paths)
-        row(name, *(f"{s.cer:.2f}" for s in scores), f"{growth:.2f}", f"{writing / reading:.0%}")
+        row(name, *(f"{s.cer:.2f}" for s in scores), f"{growth:.2f}")
 
 
 def _copied(path: Path) -> Iterable[str]:

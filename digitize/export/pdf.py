@@ -69,6 +69,7 @@ def _sheets(pdf: pikepdf.Pdf, viewer: pdfium.PdfDocument | None) -> dict[int, pi
     whole = [n for n in range(len(viewer)) if pdfium.raw.FPDF_GetPageSizeByIndexF(viewer, n, size)]
     if len(whole) != len(pdf.pages):
         raise UnreadableError(f"{_FAILURE}: its list of pages is damaged")
+    pdf.Root.Pages.Count = len(whole)
     return dict(zip(whole, pdf.pages, strict=True))
 
 
