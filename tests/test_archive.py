@@ -185,7 +185,7 @@ def test_pages_are_ranked_by_what_is_wrong_or_unread(out):
     results = store(out, "b", replace(page_of("b", text), unread=0.5))
     ranked = [(page.source, page.page, page.errors) for page in index.ranked(out)]
     assert ranked == [("b", 1, 8), ("a", 2, 4), ("a", 1, 2)]
-    assert [page.page for page in index.ranked(out, source="a", offset=1)] == [1]
+    assert [page.page for page in index.ranked(out, limit=1, offset=1)] == [2]
     results.revise([1], lambda page: replace(page, unread=0.0))
     assert [(d.source, d.pages, d.errors) for d in index.listing(out)] == [("a", 2, 6), ("b", 1, 0)]
     results.commit([failed_row(origin_of("b"), 2, "bad")])

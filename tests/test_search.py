@@ -7,8 +7,7 @@ from rapidfuzz.distance import Levenshtein
 from stored import store
 
 from digitize.errors import DigitizeError
-from digitize.page import Box
-from digitize.store.search import boxes, search
+from digitize.store.search import search
 
 TEXT = """ज़िन्दगी फूल दुसऱ्या पुस्त-
 कालय दुःख
@@ -74,12 +73,6 @@ def test_other_words_are_not(archive, typed):
 def test_what_cannot_be_sought_is_refused(archive, typed):
     with pytest.raises(DigitizeError, match="from 1 to 500"):
         marked(archive, typed)
-
-
-def test_a_hit_has_its_words_boxes(archive):
-    (hit,) = search(archive, "पुस्तकालय")
-    assert (hit.page, hit.line) == (1, 1)
-    assert boxes(archive, hit) == [Box(30, 0, 39, 9), Box(0, 10, 9, 19)]
 
 
 def test_fuzzy_search_allows_for_misreadings(out):

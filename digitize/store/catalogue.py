@@ -45,7 +45,6 @@ create table if not exists pages (
     words, error);
 create index if not exists by_document on pages (document, page);
 create index if not exists by_errors on pages (errors);
-create index if not exists by_unread on pages (unread);
 create table if not exists texts (id integer primary key, text, raised);
 create virtual table if not exists trigrams using fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1');

@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from digitize.page import Status
 from digitize.store.catalogue import DATABASE, HOME, connect, current
@@ -54,21 +54,12 @@ def refresh(out: Path) -> None:
                 pass
 
 
-def ranked(
-    out: Path,
-    by: Literal["errors", "unread"] = "errors",
-    limit: int = 50,
-    offset: int = 0,
-    source: str | None = None,
-) -> list[Listed]:
-    """Current pages, the worst first."""
-    order = {"errors": "p.errors", "unread": "p.unread"}[by]
+def ranked(out: Path, limit: int = 50, offset: int = 0) -> list[Listed]:
+    """Current pages, those with the most expected errors first."""
     # SQLite takes a cross join in the order written, so it walks the ranking and stops early.
-    joined = "documents d join pages p" if source else "pages p cross join documents d"
-    sql = f"""select {_LISTED}
-        from {joined} on d.id = document where not replaced {"and source = :source" * bool(source)}
-        order by {order} desc, p.id desc limit :limit offset :offset"""
-    return [Listed(*row) for row in _ask(out, sql, source=source, limit=limit, offset=offset)]
+    sql = f"""select {_LISTED} from pages p cross join documents d on d.id = document
+        where not replaced order by p.errors desc, p.id desc limit :limit offset :offset"""
+    return [Listed(*row) for row in _ask(out, sql, limit=limit, offset=offset)]
 
 
 def failed_pages(out: Path, limit: int = -1) -> list[Listed]:

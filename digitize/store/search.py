@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from digitize import script
 from digitize.errors import DigitizeError
-from digitize.page import Box
 from digitize.store.catalogue import current
 from digitize.store.folding import SKIP, fold, readings, squeeze
 
@@ -38,8 +37,6 @@ class Hit(NamedTuple):
     #: The line in pieces: every second one is a match.
     parts: list[str]
     sha256: str
-    #: Where the matches lie in the page's text.
-    spans: list[Span]
 
 
 class Sought:
@@ -91,22 +88,8 @@ def search(out: Path, word: str, fuzzy: bool = False) -> Iterator[Hit]:
             fetched = catalogue.db.execute("select text, raised from texts where id = ?", [number])
             for text, raised in fetched.fetchall():
                 spans = sought.spans(text, json.loads(raised) if raised else [])
-                for line, parts, its_spans in _marked_lines(text, spans):
-                    yield Hit(source, page, line, bool(replaced), parts, sha256, its_spans)
-
-
-def boxes(out: Path, hit: Hit) -> list[Box]:
-    """Those of the words that a hit's matches touch."""
-    from digitize.store.results import Results
-    from digitize.store.tables import placed_words
-
-    results = Results(out, hit.source, hit.sha256 if hit.replaced else None)
-    row = results.row(hit.page)
-    return [
-        word.box
-        for start, word in (placed_words(results.page(row)) if row else ())
-        if any(first < start + len(word.text) and start < end for first, end in hit.spans)
-    ]
+                for line, parts in _marked_lines(text, spans):
+                    yield Hit(source, page, line, bool(replaced), parts, sha256)
 
 
 def _candidates(db: Connection, parts: list[str]) -> list[tuple[int, str, str, int, int]]:
@@ -143,7 +126,7 @@ def _allowing(pieces: list[str], errors: int) -> str:
     return f"(?:{first}{_allowing(rest, errors)}|{wrong})"
 
 
-def _marked_lines(text: str, spans: list[Span]) -> Iterator[tuple[int, list[str], list[Span]]]:
+def _marked_lines(text: str, spans: list[Span]) -> Iterator[tuple[int, list[str]]]:
     """Each line with a match, joined to the next where the match runs on."""
     lines: dict[int, list[Span]] = {}
     for first, end in spans:
@@ -160,4 +143,4 @@ def _marked_lines(text: str, spans: list[Span]) -> Iterator[tuple[int, list[str]
             cuts.append(max(cuts[-1], *(edge for edge in edges if edge <= first - start)))
             cuts.append(next((edge for edge in edges if edge >= end - start), len(line)))
         parts = [line[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True)]
-        yield text.count("\n", 0, start) + 1, parts, matches
+        yield text.count("\n", 0, start) + 1, parts

@@ -100,7 +100,7 @@ def revised_row(row: PageRow, page: Page) -> PageRow:
     return replace(page_row(page, row, row.seconds), read_at=row.read_at)
 
 
-def placed_words(page: Page) -> Iterator[tuple[int, Word]]:
+def _placed_words(page: Page) -> Iterator[tuple[int, Word]]:
     """Each word, after where it starts in the page's text."""
     text, end = page.text, 0
     for word in page.words:
@@ -112,7 +112,7 @@ def placed_words(page: Page) -> Iterator[tuple[int, Word]]:
 def _raised(page: Page) -> tuple[int, ...]:
     places: list[int] = []
     if any(char.raised for word in page.words for char in word.chars):
-        for start, word in placed_words(page):
+        for start, word in _placed_words(page):
             for char in word.chars:
                 places += range(start, start + len(char.text)) if char.raised else ()
                 start += len(char.text)
