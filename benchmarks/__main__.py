@@ -21,6 +21,10 @@ PARTS = {
     "scale": ("runs", "limits", "feeding"),
     "archive": ("archive",),
     "exports": ("exports",),
+    "files": ("decoding", "own_text", "copying"),
+    "detection": ("spoiled", "invented", "finding"),
+    "structure": ("layouts", "regions", "languages"),
+    "forms": ("forms",),
     "characters": ("characters",),
 }
 MODULES = {part: module for module, parts in PARTS.items() for part in parts}

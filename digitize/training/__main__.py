@@ -1,4 +1,4 @@
-"""The steps that rebuild the shipped models. docs/models.md gives their order and DATA."""
+"""The steps that rebuild the shipped models. docs/models.md describes DATA."""
 
 import logging
 from pathlib import Path
@@ -6,13 +6,21 @@ from pathlib import Path
 import click
 
 from digitize.batch.process import tune_memory
+from digitize.training import recipe, which_language
 from digitize.training.detector import steps as detector_steps
 from digitize.training.lines import steps as line_steps
 from digitize.training.options import data_argument, system_fonts_option
 
 commands = click.Group()
 app = click.CommandCollection(
-    sources=[commands, line_steps.commands, detector_steps.commands], help=__doc__
+    sources=[
+        commands,
+        recipe.commands,
+        line_steps.commands,
+        detector_steps.commands,
+        which_language.commands,
+    ],
+    help=__doc__,
 )
 
 
