@@ -27,6 +27,11 @@ class FlowWithApi(Flow[..., Any]):
         with prefect_api():
             return super().__call__(*arguments, **options)
 
+    def with_options(self, **options: Any) -> Flow[..., Any]:
+        copy = super().with_options(**options)  # Which is always a plain flow.
+        copy.__class__ = type(self)
+        return copy
+
 
 @contextmanager
 def prefect_api(ui_port: int | None = None) -> Iterator[None]:

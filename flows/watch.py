@@ -56,7 +56,7 @@ class Watch:
             running += 1
         for _ in range(running):
             self._next_result()
-        self._show_progress()
+        self._show_progress(100)
 
     def _next_result(self) -> Any:
         while True:
@@ -64,8 +64,9 @@ class Watch:
             counts = {"done": summary.done, "total": summary.expected}
             _progress.debug("%(done)d of %(total)d", counts, extra=counts)
             if time.monotonic() > self._next_ask:
+                share = min(100, 100 * summary.done // summary.expected) if summary.expected else 0
                 self._heed_cancel()
-                self._show_progress()
+                self._show_progress(share)
                 self._next_ask = time.monotonic() + ASK_EVERY
             try:
                 future = self._ended.get(timeout=PROGRESS_EVERY)
@@ -84,12 +85,8 @@ class Watch:
             if state and (state.is_cancelling() or state.is_cancelled()):
                 raise StoppedError
 
-    def _show_progress(self) -> None:
-        summary = self._run.summary
-        share = (
-            100 * min(summary.done, summary.expected) // summary.expected if summary.expected else 0
-        )
-        if share != self._shown:
+    def _show_progress(self, share: int) -> None:
+        if share > self._shown:
             with suppress(httpx.HTTPError):
                 update_progress_artifact(self._bar, share)
             self._shown = share

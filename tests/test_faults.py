@@ -30,6 +30,7 @@ from helpers import (
 from PIL import Image
 from services import free_port
 
+from digitize.batch import executors
 from digitize.batch.summary import Summary
 from digitize.batch.workers import Workers
 from digitize.errors import DigitizeError, UnreadableError
@@ -85,6 +86,12 @@ def test_a_worker_that_dies_while_idle_is_replaced():
         eventually(lambda: not psutil.pid_exists(first))
         time.sleep(0.5)
         assert workers.call(60, os.getpid) != first
+
+
+def test_a_job_that_hangs_does_not_keep_a_few_others_waiting(monkeypatch):
+    monkeypatch.setattr(executors, "default_workers", lambda: 2)
+    with closing(executors.LocalExecutor(None)) as executor:
+        assert next(executor.each(time.sleep, [(600,), (0,)], 600))[0] == (0,)
 
 
 def test_a_program_that_a_page_started_ends_with_it(tmp_path):

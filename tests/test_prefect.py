@@ -144,8 +144,8 @@ def test_the_flow_twice_from_an_unguarded_script(scans, out, slips, tmp_path):
     slips[0][0].save(scans / "a.png")
     (script := tmp_path / "job.py").write_text(f"""
 from digitize.flows import digitize_folder
-for _ in range(2):
-    print(digitize_folder({str(scans)!r}, {str(out)!r}).ok)
+for flow in (digitize_folder, digitize_folder.with_options(name="mine")):
+    print(flow({str(scans)!r}, {str(out)!r}).ok)
 """)
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert (done.stdout, "Traceback" in done.stderr) == ("1\n0\n", False)

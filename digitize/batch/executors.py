@@ -1,6 +1,7 @@
 """Hand jobs to worker processes, and collect the answers."""
 
 import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -25,6 +26,10 @@ COORDINATOR_MEMORY = 600 * 2**20
 DOCUMENT_TIME_LIMIT = 3600.0
 #: Jobs are handed out this many at a time, whenever fewer are waiting for a worker.
 BACKLOG = 256
+#: Another worker starts when each has this many jobs waiting, since a start costs as many pages.
+JOBS_A_WORKER = 10
+#: Seconds that fewer jobs may keep waiting before another starts all the same.
+LONGEST_WAIT = 2.0
 #: Seconds that a thread waits before it looks whether it should stop.
 PATIENCE = 0.1
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -89,8 +94,7 @@ class LocalExecutor(Executor):
         super().__init__()
         self.slots, self._workers = workers or default_workers(), Workers()
         self._jobs: SimpleQueue[tuple[Attempt, Arguments, Deliver] | None] = SimpleQueue()
-        for _ in range(self.slots):
-            threading.Thread(target=self._serve, daemon=True).start()
+        threading.Thread(target=self._hire, args=(workers or 1,), daemon=True).start()
 
     def close(self) -> None:
         super().close()
@@ -101,6 +105,19 @@ class LocalExecutor(Executor):
     def _submit(self, attempt: Attempt, calls: Sequence[Arguments], deliver: Deliver) -> None:
         for arguments in calls:
             self._jobs.put((attempt, arguments, deliver))
+
+    def _hire(self, at_once: int) -> None:
+        """Start each worker once there is work enough to repay its start."""
+        for hired in range(self.slots):
+            since = time.monotonic()
+            while hired >= at_once and self._jobs.qsize() <= hired * JOBS_A_WORKER:
+                if self._closed.wait(PATIENCE):
+                    return
+                if self._jobs.empty():
+                    since = time.monotonic()
+                elif time.monotonic() - since > LONGEST_WAIT:
+                    break
+            threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self) -> None:
         for attempt, arguments, deliver in iter(self._jobs.get, None):
