@@ -106,8 +106,8 @@ def test_a_program_that_a_page_started_ends_with_it(tmp_path):
 
 
 def test_a_lone_page_that_runs_out_of_time_fails_by_its_number(scans, out, notice):
-    Image.fromarray(np.tile(notice, (8, 5))).save(scans / "poster.tif", compression="packbits")
-    (failure,) = run(scans, out, time_limit=0.5).failures
+    notice.save(scans / "notice.tif")
+    (failure,) = run(scans, out, time_limit=0.005).failures
     assert (failure.page, "time limit" in failure.error) == (1, True)
     assert run(scans, out, time_limit=float("inf")).ok == 1
 
