@@ -39,6 +39,15 @@ def test_no_line_crosses_a_rule_however_close_or_broken():
     assert page.regions() == [("paragraph", left), ("paragraph", right)]
 
 
+def test_lines_that_ran_over_a_faded_rule_are_cut_at_it():
+    page = Forme()
+    texts = [page.paragraph(left, left + 384, 100, 30) for left in (55, 447)]
+    for top, bottom in ((95, 250), (480, 900)):
+        page.rule(443, top, 443, bottom)
+    page.lines[8][2].extend(page.lines.pop(38)[2])
+    assert page.regions() == [("paragraph", text) for text in texts]
+
+
 def test_numbers_within_a_double_rule_stay_out_of_the_text():
     page = Forme()
     texts = [page.paragraph(left, left + 370, 100, 30) for left in (60, 462)]

@@ -25,10 +25,10 @@ ends_sentence = re.compile(
 ).search
 #: It ends a line of verse.
 ends_in_danda = re.compile(rf"[{_DANDAS}][\d\W]*$").search
-#: It ends a stanza: with a double danda, or a number between dandas. इति may close a quotation.
+#: It ends a stanza: with a double danda, or a number between dandas. A word, as इति, may follow.
 ends_stanza = re.compile(
     rf"(?:{script.DOUBLE_DANDA}|[{script.LETTERS}]\s?{script.DANDA}\s?[{script.DANDA}\d])"
-    r"[\d\W]*(?:इति\W*)?$"
+    r"[\d\W]*(?:\S{1,6}\W*)?$"
 ).search
 #: It has some letters, and is not only numbers and signs.
 has_words = re.compile(f"[{script.LETTERS}A-Za-z]{{2}}").search

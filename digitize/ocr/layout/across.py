@@ -75,7 +75,7 @@ def _share_lines(left: Column, right: Column) -> bool:
         return True
     if not left.runs_with(right):
         return False
-    if _are_options(left, right):
+    if _are_options(left, right) or (few and right.share_of(cues.opens_item) >= 1 / 2):
         return True
     if _are_verse([left, right]):
         # Each half of a verse leads to its danda. Two columns of verses both have them.
@@ -83,7 +83,7 @@ def _share_lines(left: Column, right: Column) -> bool:
             left.share_of(ends) < right.share_of(ends) / SEVERAL
             for ends in (cues.ends_stanza, cues.ends_in_danda)
         )
-    lists = left.share_of(cues.opens_item) > MOST and right.share_of(cues.opens_item) > MOST
+    lists = all(column.share_of(cues.opens_item) > MOST for column in (left, right))
     if lists or (left.is_prose and right.is_prose) or (_is_index(left) and _is_index(right)):
         return False
     # Words far under each other beside a text, as a play's speakers are, open its lines.

@@ -4,13 +4,17 @@ from digitize.ocr.layout.grids import LONGEST_CARD, gather
 from digitize.ocr.layout.measures import INDENT, alike
 from digitize.ocr.layout.passages import Area, Ground, Passage, holding
 from digitize.ocr.layout.phrases import Phrase, joined, rows_of, without, words_of
-from digitize.ocr.layout.rules import clear_of
+from digitize.ocr.layout.rules import bridged, clear_of, cut_at
 from digitize.ocr.layout.texts import arranged, as_margin
 
 
 def enclosed(phrases: list[Phrase], ground: Ground) -> tuple[list[Phrase], list[Passage]]:
     """The phrases, with one standing for each table, box or sheet of cards; and side text."""
     phrases, boxes = gather(phrases, ground)
+    # The sides of boxes and tables line up too, and are not one rule.
+    if len(ground.upright_rules) > 1 and not boxes and not any(p.held for p in phrases):
+        ground.upright_rules[:] = bridged(ground.upright_rules, phrases, ground.core)
+        phrases = cut_at(ground.upright_rules, phrases)
     text = [phrase for phrase in phrases if phrase.words]
     numbers = clear_of(ground.upright_rules, text, ground.core)
     side = [Passage.of("margin", [row]) for row in rows_of(numbers)]

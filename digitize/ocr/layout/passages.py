@@ -99,7 +99,7 @@ class Ground:
     page: Area
     level_rules: list[Area]
     upright_rules: list[Area]
-    #: What lines may stop short at: pictures, and side text once it has been set aside.
+    #: What lines may stop short at: pictures, unread words, and side text once it is set aside.
     obstacles: list[Area]
     frame: Frame
 

@@ -2,16 +2,7 @@
 
 import re
 
-from digitize.ocr.layout.measures import (
-    FAR,
-    INDENT,
-    LARGER,
-    NEAR,
-    PROSE_WIDTH,
-    SEVERAL,
-    SMALLER,
-    alike,
-)
+from digitize.ocr.layout.measures import FAR, INDENT, LARGER, NEAR, SEVERAL, SMALLER, alike
 from digitize.ocr.layout.passages import Area, Ground, Passage
 from digitize.ocr.layout.phrases import Phrase, Row, joined, rows_of, without
 from digitize.page import BODY_ROLES
@@ -64,7 +55,7 @@ def _caption(picture: Area, phrases: list[Phrase], core: float) -> list[Row]:
     spans = False
     for row in rows_of(under):
         reached = caption[-1].bottom if caption else picture.bottom + NEAR * core
-        columns = {p.line for p in row if p.right - p.left > PROSE_WIDTH * core / 2}
+        columns = [p for p in row if p.right - p.left > FAR * core]
         spans = bool(caption) and len(columns) > 1 and alike(caption[0].width, picture.width)
         larger = caption and row.core > caption[0].core / SMALLER
         if row.top - reached > NEAR * row.core or larger or spans:

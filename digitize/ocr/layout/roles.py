@@ -76,7 +76,7 @@ def _is_heading(group: list[Set], following: list[Set], core: float) -> bool:
     if len(group) > 1 or size < ALIKE or "=" in first.text or first.text.endswith((",", "-", "—")):
         return False
     length = first.row.width / first.row.core
-    if first.is_centred:
+    if first.is_centred and not (len(first.row) > 2 and cues.opens_item(first.text)):
         return not closed or length < 2 * first.indent
     # At the margin, it is a short line with no stop, set apart, which opens a text.
     if closed or not following or first.indent > FAR or not (first.is_spaced or first.opens_column):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from digitize.arrays import Array, connected_groups
-from digitize.ocr.layout.measures import FLUSH, INDENT, NEAR
+from digitize.ocr.layout.measures import FAR, FLUSH, INDENT, LARGER, NEAR
 from digitize.ocr.layout.passages import Area
 from digitize.ocr.layout.phrases import Phrase
 from digitize.ocr.layout.warp import Warp
@@ -35,6 +35,40 @@ def grids(level: list[Area], upright: list[Area], core: float) -> Iterator[tuple
             [level[n] for n in members if n < len(level)],
             [upright[n - len(level)] for n in members if n >= len(level)],
         )
+
+
+def bridged(rules: list[Area], phrases: list[Phrase], core: float) -> list[Area]:
+    """Upright rules, joined where one has faded: briefly, or while most lines still stop at it."""
+    whole: list[Area] = []
+    for rule in sorted(rules, key=lambda rule: rule.top):
+        x = rule.centre
+        above = next((r for r in reversed(whole) if abs(r.centre - x) < INDENT * core), None)
+        if above and above.bottom < rule.top:
+            between = [p for p in phrases if above.bottom < p.middle < rule.top]
+            crossing = [p.core for p in between if p.left < x - core and p.right > x + core]
+            stopping = sum(x - NEAR * core < p.right <= x + core for p in between)
+            faded = stopping >= max(len(crossing), 1) or rule.top - above.bottom < 2 * FAR * core
+            if faded and max(crossing, default=0) < LARGER * core:
+                whole.remove(above)
+                rule = Area.around([above, rule])
+        whole.append(rule)
+    return whole
+
+
+def cut_at(rules: list[Area], phrases: list[Phrase]) -> list[Phrase]:
+    """No line crosses an upright rule."""
+    for rule in rules:
+        x, parts = rule.centre, list[Phrase]()
+        for phrase in phrases:
+            words, count = phrase.words, 0
+            if phrase.left < x < phrase.right and rule.top < phrase.middle < rule.bottom:
+                count = sum((word.left + word.right) / 2 + phrase.shift < x for word in words)
+            if 0 < count < len(words) and not phrase.is_turned:
+                parts += phrase.part(words[:count]), phrase.part(words[count:])
+            else:
+                parts.append(phrase)
+        phrases = parts
+    return phrases
 
 
 def clear_of(rules: list[Area], phrases: list[Phrase], core: float) -> list[Phrase]:

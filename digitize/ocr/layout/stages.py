@@ -42,7 +42,7 @@ def lay_out(text: Review, found: Detection, scan: Scan, source: str, number: int
         Area(*moved(whole, cv2.invertAffineTransform(found.frame.to_scan))[0].tolist()),
         mended(found.level_rules, core, warp),
         mended(found.upright_rules, core, warp),
-        list(pictures),
+        pictures + unread,
         found.frame,
     )
     phrases, figures = with_captions(pictures, phrases, ground)
