@@ -70,6 +70,7 @@ def digitize_folder(
             watch.one(report)
     except StoppedError:
         return Cancelled(message="The run was cancelled; the pages that it had read are kept.")
+    watch.wait_until_recorded()
     if run.summary.new_failures:
         error = NewFailuresError(f"Pages: {run.summary.counts()}")
         error.summary = run.summary

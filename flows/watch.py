@@ -9,9 +9,10 @@ from typing import Any
 from uuid import UUID
 
 import httpx
-from prefect import Task
+from prefect import Task, get_client
 from prefect.artifacts import create_progress_artifact, update_progress_artifact
 from prefect.context import FlowRunContext
+from prefect.exceptions import ObjectNotFound
 from prefect.futures import PrefectFuture
 
 from digitize.batch.batches import PAGES_A_BATCH, Batch
@@ -24,6 +25,10 @@ from digitize.errors import PagesFailedError
 PROGRESS_EVERY = 0.25
 #: Seconds between calls to Prefect, to learn of a Cancel and to show progress.
 ASK_EVERY = 3.0
+#: Seconds to wait for the server to record the last task.
+RECORDING_LIMIT = 15.0
+#: Seconds between looks at whether it has.
+RECORDING_POLL = 0.1
 #: While one task ends and another starts, the next one's pages keep the workers busy.
 FEWEST_TASKS_AT_ONCE = 2
 #: With many workers, enough more tasks run for each worker to have this many pages waiting.
@@ -39,6 +44,7 @@ class Watch:
         self._ended: SimpleQueue[PrefectFuture[Any]] = SimpleQueue()
         self._next_ask = time.monotonic() + ASK_EVERY
         self._shown = 0
+        self._last_task: UUID | None = None
         self._bar: UUID = create_progress_artifact(0, description="Pages read")  # type: ignore[assignment]
 
     def one(self, task: Task[..., Any]) -> Any:
@@ -58,6 +64,16 @@ class Watch:
             self._next_result()
         self._show_progress(100)
 
+    def wait_until_recorded(self) -> None:
+        """The server records tasks in the background, and ours ends with this process."""
+        deadline = time.monotonic() + RECORDING_LIMIT
+        with get_client(sync_client=True) as client, suppress(httpx.HTTPError):
+            while self._last_task and time.monotonic() < deadline:
+                time.sleep(RECORDING_POLL)
+                with suppress(ObjectNotFound):
+                    if (state := client.read_task_run(self._last_task).state) and state.is_final():
+                        return
+
     def _next_result(self) -> Any:
         while True:
             summary = self._run.summary
@@ -72,6 +88,7 @@ class Watch:
                 future = self._ended.get(timeout=PROGRESS_EVERY)
             except Empty:
                 continue
+            self._last_task = future.task_run_id
             with suppress(PagesFailedError):  # That task shows as Failed, and the others go on.
                 return future.result()
             return None
