@@ -262,6 +262,7 @@ def test_search_the_work_list_and_progress(tab, opened, desk, folder, notice, re
     assert tab.js("[number.value, count.textContent]") == ["1", "3"]
     tab.press("Control+k")
     tab.type(f" {word} ")
+    assert tab.js("query.value") == f" {word} "
     tab.press("Enter")
     tab.click("#hits a")
     tab.until(SELECTED, word)

@@ -123,7 +123,6 @@ def test_no_other_line_of_a_real_page_changes():
                 for reading in (page, shaken(page, random.Random(first))):
                     if (found := Draft(reading, edits).page().text.splitlines()) != expected:
                         wrong.append((path.name, page.number, set(found) ^ set(expected)))
-    print(checked, "lines")
     assert checked > 1000 and not wrong
 
 

@@ -33,7 +33,10 @@ async function startWriting({ desk, who }) {
 }
 
 (async () => {
-  addEventListener("unhandledrejection", (event) => toast(`That did not work: ${event.reason.message}.`));
+  addEventListener("unhandledrejection", (event) => {
+    toast(`That did not work: ${event.reason.message}.`);
+    if (event.reason.cause || event.reason.status) event.preventDefault(); // It is no fault in the code.
+  });
   document.body.classList.toggle("offline", !backend.writable);
   const hello = await backend.hello();
   for (const part of [overview, search, scan, bench, proof, keys]) part.start();

@@ -9,7 +9,7 @@ const search = {
       const word = byId("query").value.trim();
       if (word) location.hash = addressOf({ search: word, fuzzy: byId("fuzzy").checked ? 1 : null });
     };
-    byId("query").onkeydown = (event) => event.key === "Enter" && !isComposing(event) && go();
+    byId("query").addEventListener("keydown", (event) => event.key === "Enter" && !isComposing(event) && go());
     byId("fuzzy").onchange = go;
   },
 
