@@ -26,7 +26,12 @@ def test_the_wider_alphabet_survives_its_labels(text):
 
 def test_a_raised_character_is_marked_and_only_a_latin_digit_changes():
     found = alphabet.characters(f"9{RAISED}t{RAISED}२{RAISED}2")
-    assert [(c.text, c.raised) for c in found] == [("9", 0), ("t", 1), ("२", 1), ("²", 1)]
+    assert [(text, raised) for text, _, _, raised in found] == [
+        ("9", 0),
+        ("t", 1),
+        ("२", 1),
+        ("²", 1),
+    ]
 
 
 def test_a_word_in_another_script_is_one_replacement_character():
@@ -39,7 +44,7 @@ def test_any_labels_give_nfc_with_nothing_private():
     likely = LABELS[1:] + (RAISED + alphabet.LOWERED + alphabet.DIACRITICS + "aन ") * 6
     for _ in range(10_000):
         labels = "".join(rng.choices(likely, k=rng.randint(1, 8)))
-        found = list(alphabet.characters(labels))
+        found = [alphabet.Character(*one) for one in alphabet.characters(labels)]
         text = "".join(character.text for character in found)
         assert unicodedata.is_normalized("NFC", text), ascii(labels)
         assert not {RAISED, alphabet.LOWERED, script.REPH} & set(text)

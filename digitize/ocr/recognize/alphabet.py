@@ -3,7 +3,7 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from digitize import script
@@ -65,11 +65,11 @@ def can_spell(text: str) -> bool:
     return set(to_labels(text)) <= set(LABELS[1:]) and script.is_readable(devanagari)
 
 
-def characters(labels: str) -> Iterator[Character]:
-    """Any run of labels as well-formed NFC."""
-    if not _MODIFIERS.search(labels):
-        return (Character(*found) for found in script.from_visual(labels))
-    return iter(_with_modifiers(labels))
+def characters(labels: str) -> Sequence[tuple[str, int, int, bool]]:
+    """Any run of labels as well-formed NFC, each item with the fields of a `Character`."""
+    if _MODIFIERS.search(labels):
+        return _with_modifiers(labels)
+    return [(text, start, end, False) for text, start, end in script.from_visual(labels)]
 
 
 def _with_modifiers(labels: str) -> list[Character]:

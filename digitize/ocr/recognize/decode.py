@@ -18,7 +18,7 @@ from digitize.ocr.recognize.priors import CONTEXT, Gap, Priors
 from digitize.ocr.recognize.spec import Decoding
 
 #: Choices are made again, up to this many times in all, while their neighbours change.
-ROUNDS = 3
+ROUNDS = 2
 
 
 class Decoder:

@@ -125,6 +125,12 @@ def _ambiguities(rows: Array, steps: Array, spans: Array, least: float) -> list[
 
 def _options(by_step: dict[int, list[tuple[int, float]]], least: float) -> list[Option]:
     """CTC's prefix search over one span."""
+    if len(by_step) == 1:  # Most are, and need no search.
+        ((step, choices),) = by_step.items()
+        options = [
+            Option(p, (label,), (step,)) if label else Option(p, (), ()) for label, p in choices
+        ]
+        return sorted(options, reverse=True)[:MOST_READINGS]
     paths: dict[tuple[tuple[int, ...], int], float] = {((), 0): 1.0}
     places: dict[tuple[int, ...], tuple[int, ...]] = {(): ()}
     for step, choices in by_step.items():

@@ -18,6 +18,8 @@ SURE_SPACE = 1.1
 #: A word less sure than this is given its other readings.
 UNSURE = 0.9
 MOST_ALTERNATIVES = 4
+#: One that is less likely than this is not worth offering.
+LEAST_BELIEF = 0.02
 #: A word is in another script if this share of its labels says so.
 FOREIGN_SHARE = 0.3
 #: In a line with that share, so is any word that is less sure than this.
@@ -121,6 +123,8 @@ def _alternatives(
         after = at + len(span.chosen.labels)
         if wanted[n] and starts[n] <= at and after <= stops[n]:
             for option, belief in zip(span.options, span.beliefs, strict=True):
+                if belief < LEAST_BELIEF or option is span.chosen:
+                    continue
                 middle = "".join([alphabet[label] for label in option.labels])
                 text = to_text(labels[starts[n] : at] + middle + labels[after : stops[n]]).strip()
                 found.setdefault(n, {}).setdefault(text, belief)

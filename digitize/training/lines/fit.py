@@ -42,7 +42,7 @@ class Recipe:
 _PRINT = {"printed": 0.4, "pages": 0.24, "words": 0.32, "written": 0.02, "penned": 0.02}
 _HANDWRITING = {"written": 0.47, "penned": 0.27, "printed": 0.14, "pages": 0.04, "words": 0.08}
 RECIPES = {
-    "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.012), "handwriting"),
+    "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.015), "handwriting"),
     "handwriting": Recipe(
         "handwriting", Size(1, 7), _HANDWRITING, 1.5e-3, Decoding(0.003, 0.5, 2.5)
     ),
