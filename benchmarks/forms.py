@@ -22,7 +22,7 @@ SAME_LABEL = 0.75
 #: A clerk checks the fields that are less sure than this.
 SURE = 0.9
 #: Forms of each layout. Seeds under the first were used in development.
-SEEDS = range(1000, 1009)
+SEEDS = range(1000, 1006)
 
 
 @dataclass

@@ -52,7 +52,7 @@ def test_the_example(turn):
     rows = (EXAMPLES / "form.fields.tsv").read_text("utf-8").splitlines()[1:]
     pairs = zip(fields_of(page), rows, strict=True)
     assert np.mean([f"{field.label}\t{field.value}" == row for field, row in pairs]) >= 0.75
-    assert page.lines[0].text == "आवेदन पत्र"
+    assert page.lines[0].text == "आवेदन पत्र" and "ः\t" not in page.text
     assert [region.number for region in page.regions] == sorted({n.region for n in page.lines})
 
 

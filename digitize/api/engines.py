@@ -27,7 +27,10 @@ def engine_for(settings: Settings) -> PageReader:
         return Engine(default_detector(), recognizer, _comb_classifier)
     from digitize.classifiers.engine import CharacterEngine
 
-    return CharacterEngine(recognizer, settings.layout == "boxes", settings.only)
+    # Another classifier may have another alphabet, which the line recognizer cannot help with.
+    helped = settings.model == DEFAULT_RECOGNIZERS["boxes"]
+    lines = (lambda: engine_for(Settings()).recognizer) if helped else None
+    return CharacterEngine(recognizer, settings.layout == "boxes", settings.only, lines)
 
 
 @cache

@@ -1,6 +1,6 @@
 """`--layout boxes`: a character in each cell of a form's grids and combs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import compress, groupby
 from math import prod
 from statistics import median
@@ -33,7 +33,9 @@ HEAVIEST = 0.36
 Grid = list[list[Cell]]
 
 
-def read_boxes(sheet: Sheet, recognizer: Recognizer, only: str) -> list[Block]:
+def read_boxes(
+    sheet: Sheet, recognizer: Recognizer, only: str, lines: Callable[[], Recognizer] | None
+) -> list[Block]:
     mask = with_pale_ink(sheet)
     ruling = Ruling(mask, NARROWEST, SHORTEST_TOOTH)
     grids = _grids(ruling.cells, mask)
@@ -48,7 +50,7 @@ def read_boxes(sheet: Sheet, recognizer: Recognizer, only: str) -> list[Block]:
     read = {
         cell: Akshara(one.text, one.confidence, *writing.box, one.angle)
         for (cell, writing), one in zip(
-            filled, identify(images, recognizer, only, counts), strict=True
+            filled, identify(images, recognizer, only, counts, lines), strict=True
         )
         if one.text
     }

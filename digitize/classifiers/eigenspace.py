@@ -15,8 +15,10 @@ from digitize.classifiers.base import (
 )
 from digitize.classifiers.glyph import SIZE, Framing
 
-#: Points on a curve: for finding the nearest curve, and then the angle on it.
-COARSE_POINTS, FINE_POINTS = 120, 1000
+#: Points on a curve, for finding the nearest curve.
+COARSE_POINTS = 120
+#: And then for finding the angle on it.
+FINE_POINTS = 1000
 #: This many of the nearest classes are measured finely.
 FINALISTS = 4
 #: Fainter glyphs are not raised to unit length, or an empty zone would be all noise.
@@ -110,7 +112,8 @@ class Eigenspace(GlyphClassifier):
     def _coarse(self) -> list[Array]:
         return [self._points(label, COARSE_POINTS) for label in range(len(self.classes_))]
 
-    def _match(self, glyphs: Array) -> tuple[Array, Array]:
+    def _project(self, glyphs: Array) -> tuple[Array, Array]:
+        """For each class and glyph: its place in that space, and its squared distance from it."""
         centred = self._vectors(glyphs) - self.mean_
         reduced = centred @ self.axes_
         inside = reduced @ self.spaces_ - self.centres_[:, None] @ self.spaces_
@@ -118,6 +121,10 @@ class Eigenspace(GlyphClassifier):
         outside = (
             squared_distances(self.centres_, reduced) - np.square(inside).sum(axis=2) + beyond
         ) * self.residual
+        return inside, outside
+
+    def _match(self, glyphs: Array) -> tuple[Array, Array]:
+        inside, outside = self._project(glyphs)
         distances, angles = np.zeros((2, *outside.shape), np.float32)
 
         def measure(label: int, rows: Array | slice, points: Array, count: int) -> None:

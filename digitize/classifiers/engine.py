@@ -1,5 +1,6 @@
 """Read a sheet of single characters: in ruled boxes, or scattered at any angle."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from digitize.classifiers.boxes import read_boxes
@@ -21,11 +22,16 @@ class CharacterEngine:
     recognizer: Recognizer
     ruled: bool
     only: str
+    #: Loads a line recognizer, to help with the boxes that are hard.
+    lines: Callable[[], Recognizer] | None = None
 
     def read(self, scan: Scan, source: str, number: int) -> Page:
         level = (
             max(scan.pixels.shape) // (LONGEST_FORM if self.ruled else LONGEST_MAP)
         ).bit_length()
         sheet = sheet_at(Pyramid(positive(scan.pixels)), level, 0, straighten=self.ruled)
-        blocks = (read_boxes if self.ruled else read_scattered)(sheet, self.recognizer, self.only)
+        if self.ruled:
+            blocks = read_boxes(sheet, self.recognizer, self.only, self.lines)
+        else:
+            blocks = read_scattered(sheet, self.recognizer, self.only)
         return page_of(blocks, sheet, scan, source, number)

@@ -1,6 +1,6 @@
 """Name single characters, with any recognizer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from digitize import script
 from digitize.arrays import Array
 from digitize.classifiers.glyph import is_empty
+from digitize.classifiers.second_opinion import reconsidered
 from digitize.errors import DigitizeError
 from digitize.ingest.scan import Scan
 from digitize.ocr.forms.combs import in_context, softmax
@@ -22,9 +23,16 @@ class Identity(NamedTuple):
 
 
 def identify(
-    images: Sequence[Array], recognizer: Recognizer, only: str = "", combs: Sequence[int] = ()
+    images: Sequence[Array],
+    recognizer: Recognizer,
+    only: str = "",
+    combs: Sequence[int] = (),
+    lines: Callable[[], Recognizer] | None = None,
 ) -> list[Identity]:
-    """`only` narrows the alphabet to its aksharas. `combs` counts the images of each comb."""
+    """`only` narrows the alphabet to its aksharas. `combs` counts the images of each comb.
+
+    `lines` loads a line recognizer, for a second opinion.
+    """
     whole = getattr(recognizer, "whole", None)
     if whole is None:
         if only:
@@ -45,7 +53,10 @@ def identify(
         chances = softmax(np.where(allowed, scores, -np.inf))
     best = np.arange(len(images)), chances.argmax(axis=1)
     columns = whole.classes_[best[1]], chances[best], angles[best]
-    found = map(Identity, *(column.tolist() for column in columns))
+    found = list(map(Identity, *(column.tolist() for column in columns)))
+    if lines and not typed:
+        for n, (text, confidence) in reconsidered(images, chances, whole.classes_, lines).items():
+            found[n] = Identity(text, confidence, 0)
     return [
         Identity("", 0, 0) if is_empty(image) else one
         for image, one in zip(images, found, strict=True)

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from heapq import heappop, heappush
+from itertools import chain, compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,8 @@ _UPRIGHTS = script.DANDA, script.STEM
 
 #: A class, and its log probability.
 Choice = tuple[str, float]
+#: A strip's image, and some of its columns.
+Cut = tuple[Array, Span]
 
 
 class Unit(NamedTuple):
@@ -36,6 +39,35 @@ class Unit(NamedTuple):
     lower: Choice
 
 
+class _Search:
+    """The likeliest letters that cover a word's pieces.
+
+    It always goes on from the cheapest cut so far, so most wrong cuts are never classified.
+    """
+
+    def __init__(self, image: Array, word: Span) -> None:
+        self.image, self._pieces = image, zones.pieces_of(image, word)
+        #: The piece that the cheapest path has come to, what it cost, and its letters.
+        self._at, self._cost, self.letters = 0, 0.0, list[tuple[Span, Choice]]()
+        self._paths: list[tuple[float, int, list[tuple[Span, Choice]]]] = []
+        self._passed: set[int] = set()
+
+    @property
+    def done(self) -> bool:
+        return self._at == len(self._pieces)
+
+    def next_spans(self) -> list[Span]:
+        return zones.first_letters(self._pieces[self._at :])
+
+    def advance(self, choices: list[Choice]) -> None:
+        for end, letter in enumerate(zip(self.next_spans(), choices, strict=True), self._at + 1):
+            cost = self._cost - letter[1][1] + LETTER_COST
+            heappush(self._paths, (cost, end, [*self.letters, letter]))
+        self._passed.add(self._at)
+        while self._at in self._passed:
+            self._cost, self._at, self.letters = heappop(self._paths)
+
+
 class SplitModel:
     def __init__(self, parts: Mapping[str, GlyphClassifier]) -> None:
         """Without classifiers for the zones, each letter is read whole, with no matras."""
@@ -43,54 +75,56 @@ class SplitModel:
         self.whole = parts.get("whole")
 
     def read(self, strips: Sequence[Strip]) -> list[Reading]:
-        return [Reading(piece, list(self._words(piece))) for piece in strips]
-
-    def _words(self, line: Strip) -> Iterator[ReadWord]:
-        image = line.image
-        words = [zones.pieces_of(image, word) for word in zones.word_spans(image)]
-        runs = [zones.candidates(pieces) for pieces in words]
-        spans = [
-            [Span(pieces[first].left, pieces[end - 1].right) for first, end in own]
-            for pieces, own in zip(words, runs, strict=True)
+        lines = [
+            [_Search(piece.image, word) for word in zones.word_spans(piece.image)]
+            for piece in strips
         ]
-        choices = iter(self._letters(image, list(chain(*spans))))
-        paths = []
-        for own_runs, own_spans in zip(runs, spans, strict=True):
-            options = list(islice(choices, len(own_runs)))
-            paths.append([(own_spans[n], options[n]) for n in _best_path(own_runs, options)])
-        chosen = [span for path in paths for span, _ in path]
-        uppers = iter(self._marks("upper", zones.UPPER, image, chosen))
-        lowers = iter(self._marks("lower", zones.LOWER, image, chosen))
-        for path in paths:
-            units = [Unit(span, next(uppers), letter, next(lowers)) for span, letter in path]
-            if aksharas := list(self._assemble(line, units)):
-                yield ReadWord(aksharas, math.prod(akshara.confidence for akshara in aksharas))
+        # The words of all the lines take each step together, as one batch for the classifier.
+        waiting = words = list(chain(*lines))
+        while waiting := [word for word in waiting if not word.done]:
+            asked = [[(word.image, span) for span in word.next_spans()] for word in waiting]
+            choices = iter(self._letters(list(chain(*asked))))
+            for word, own in zip(waiting, asked, strict=True):
+                word.advance(list(islice(choices, len(own))))
+        cuts = [(word.image, span) for word in words for span, _ in word.letters]
+        uppers = iter(self._marks("upper", zones.UPPER, cuts))
+        lowers = iter(self._marks("lower", zones.LOWER, cuts))
+        readings = [Reading(piece, []) for piece in strips]
+        for reading, line in zip(readings, lines, strict=True):
+            for word in line:
+                units = [
+                    Unit(span, next(uppers), letter, next(lowers)) for span, letter in word.letters
+                ]
+                if aksharas := list(self._assemble(reading.strip, units)):
+                    reading.words.append(
+                        ReadWord(aksharas, math.prod(a.confidence for a in aksharas))
+                    )
+        return readings
 
-    def _letters(self, image: Array, spans: list[Span]) -> list[Choice]:
+    def _letters(self, cuts: list[Cut]) -> list[Choice]:
         if not self._zoned:
-            return self._choose("whole", [zones.whole_glyph(image, span) for span in spans])
-        choices = self._choose("middle", [zones.middle_glyph(image, span) for span in spans])
+            return self._choose("whole", [zones.whole_glyph(*cut) for cut in cuts])
+        choices = self._choose("middle", [zones.middle_glyph(*cut) for cut in cuts])
         # A stem and a danda differ only in hanging from the header line.
         return [
-            (_UPRIGHTS[zones.is_joined(image, span)] if text in _UPRIGHTS else text, chance)
-            for (text, chance), span in zip(choices, spans, strict=True)
+            (_UPRIGHTS[zones.is_joined(*cut)] if text in _UPRIGHTS else text, chance)
+            for (text, chance), cut in zip(choices, cuts, strict=True)
         ]
 
-    def _marks(self, name: str, zone: slice, image: Array, spans: list[Span]) -> list[Choice]:
-        if not self._zoned:
-            return [("", 0.0)] * len(spans)
-        return self._choose(name, [zones.outer_glyph(image, span, zone) for span in spans])
+    def _marks(self, name: str, zone: slice, cuts: list[Cut]) -> list[Choice]:
+        inked = [self._zoned and zones.may_have_mark(*cut, zone) for cut in cuts]
+        glyphs = [zones.outer_glyph(*cut, zone) for cut in compress(cuts, inked)]
+        choices = iter(self._choose(name, glyphs))
+        return [next(choices) if has_ink else ("", 0.0) for has_ink in inked]
 
     def _choose(self, part: str, glyphs: list[Array]) -> list[Choice]:
         if not glyphs:
             return []
-        classes = self._parts[part].classes_
-        scores = np.log(softmax(self._parts[part].match(glyphs)[0]) + 1e-30)
-        if part == "middle":
-            scores[:, classes == MISCUT] = -np.inf
-        return list(
-            zip(classes[scores.argmax(axis=1)].tolist(), scores.max(axis=1).tolist(), strict=True)
-        )
+        classifier = self._parts[part]
+        classes, chances = classifier.classes_, softmax(classifier.match(glyphs)[0])
+        chances *= classifier.usual & ((classes != MISCUT) | (part != "middle"))
+        scores = np.log(chances.max(axis=1) + 1e-30)
+        return list(zip(classes[chances.argmax(axis=1)].tolist(), scores.tolist(), strict=True))
 
     def _assemble(self, line: Strip, units: list[Unit]) -> Iterator[Akshara]:
         found: Iterable[tuple[str, list[Unit]]] = [(unit.middle[0], [unit]) for unit in units]
@@ -113,13 +147,3 @@ def _box(line: Strip, left: int, right: int) -> tuple[float, float, float, float
     rows = np.flatnonzero(line.image[:, left:right].max(axis=1) > zones.INK) - strip.HEADER
     x, y, step = float(line.xs[0]) - line.step / 2, float(line.ys[left]), line.step
     return x + left * step, y + int(rows[0]) * step, x + right * step, y + int(rows[-1] + 1) * step
-
-
-def _best_path(runs: list[tuple[int, int]], choices: list[Choice]) -> list[int]:
-    """The runs that cover a word's pieces with the likeliest letters. Runs are in order of end."""
-    best: dict[int, tuple[float, list[int]]] = {0: (0.0, [])}
-    for n, (first, end) in enumerate(runs):
-        score = best[first][0] + choices[n][1] - LETTER_COST
-        if end not in best or score > best[end][0]:
-            best[end] = score, [*best[first][1], n]
-    return best[max(best)][1]

@@ -22,16 +22,25 @@ HEADER, HANGING, BODY = (
     np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 2],
 )
 INK = 110
-#: In columns: a space, the widest cluster, and the narrowest piece that may be letters touching.
-SPACE, WIDEST, TOUCHING = 4, 44, 13
+#: A space has more columns than this.
+SPACE = 4
+#: No cluster has more than this.
+WIDEST = 44
+#: A piece of this many may be letters that touch.
+TOUCHING = 13
 MOST_PIECES = 5
-#: Touching letters are cut at the thinnest column within this many. It has less than the first
-#: number of pixels of ink, and each side has a column with more than the second.
-CUT_REACH, THIN, STROKE = 2, 1.5, 4
+#: They are cut at the thinnest column within this many.
+CUT_REACH = 2
+#: It has less than this many pixels of ink.
+THIN = 1.5
+#: Each side of it has a column with more than this many.
+STROKE = 4
 #: Letters are enlarged by this factor.
 ZOOM = 1.4
-#: Marks are seen in a window this wide, from this many columns before their letter's right side.
-MARK_WINDOW, BEFORE_UPPER, BEFORE_LOWER = 22, 13, 16
+#: Marks are seen in a window this wide.
+MARK_WINDOW = 22
+#: It begins this many columns before their letter's right side.
+BEFORE_UPPER, BEFORE_LOWER = 13, 16
 
 
 class Span(NamedTuple):
@@ -71,12 +80,20 @@ def pieces_of(image: Array, word: Span) -> list[Span]:
 
 def candidates(pieces: list[Span]) -> list[tuple[int, int]]:
     """The runs of pieces, as first and end, that could be one letter or cluster."""
-    return [
-        (first, end)
-        for end in range(1, len(pieces) + 1)
-        for first in range(max(0, end - MOST_PIECES), end)
-        if first == end - 1 or pieces[end - 1].right - pieces[first].left <= WIDEST
-    ]
+    runs = ((n, len(first_letters(pieces[n:]))) for n in range(len(pieces)))
+    return [(first, first + n + 1) for first, count in runs for n in range(count)]
+
+
+def first_letters(pieces: list[Span]) -> list[Span]:
+    """The spans of the first piece, the first two and so on, while they could be one letter."""
+    first, *others = (Span(pieces[0].left, piece.right) for piece in pieces[:MOST_PIECES])
+    return [first, *(span for span in others if span.right - span.left <= WIDEST)]
+
+
+def may_have_mark(image: Array, span: Span, zone: slice) -> bool:
+    """Whether there is any ink above a letter's header line, or under its baseline."""
+    rows = image[strip.BASELINE + 1 :] if zone == LOWER else image[: strip.OVER_HEADER - 1]
+    return bool(rows[:, max(0, span.left - 1) : span.right + 2].max() > INK)
 
 
 def is_joined(image: Array, span: Span) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
+from digitize import script
 from digitize.ocr.forms.blanks import Blank
 from digitize.ocr.forms.labels import Entry, Phrase, are_level
 from digitize.page import Box, Line, Page, Region, Word
@@ -62,7 +63,17 @@ def _cells(row: list[Entry], said: dict[Blank, Line]) -> Iterator[Word]:
     for column, cell in enumerate(cells, 1):
         for item in cell:
             words = item.words if isinstance(item, Phrase) else said[item].words
+            if column % 2:
+                words = [*words[:-1], _with_colon(words[-1])]
             yield from (replace(word, column=column) for word in words)
+
+
+def _with_colon(word: Word) -> Word:
+    """A colon that is set close to a label is read as a visarga."""
+    *before, last = word.chars
+    if not (text := last.text.removesuffix(script.VISARGA)) or text == last.text:
+        return word
+    return replace(word, chars=(*before, replace(last, text=text), replace(last, text=":")))
 
 
 def _rest(page: Page, taken: set[Word], on_sheet: Callable[[Box], Box]) -> Iterator[_Piece]:

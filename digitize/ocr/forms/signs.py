@@ -25,7 +25,7 @@ LEAST_ROOMY = 3
 ROOMY_SHARE = 0.12
 #: No more of them are glanced at than this many, the shortest.
 MOST_GLANCED = 20
-#: A form shows this many blanks or boxes there. A prompt, and dots read as text, may stand for one.
+#: A form shows this many blanks or boxes there. So may a prompt, or dots read as text.
 LEAST_SIGNS = 2
 #: A colon with this much room after it may prompt for something.
 PROMPT_GAP = 1.5

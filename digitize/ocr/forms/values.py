@@ -25,6 +25,13 @@ SIZES = (0.87, 1.0, 1.17)
 
 def read_writings(writings: Sequence[Writing], recognizer: Recognizer) -> list[list[ReadWord]]:
     """The words of each, with boxes on the sheet that it was lifted from."""
+    return [
+        max(readings, key=lambda reading: reading.confidence).words
+        for readings in readings_of(writings, recognizer)
+    ]
+
+
+def readings_of(writings: Sequence[Writing], recognizer: Recognizer) -> list[list[Reading]]:
     strips, counts = [], []
     for image, box in writings:
         tracks = _tracks(255 - image, box.left - MARGIN, box.top - MARGIN)
@@ -32,7 +39,7 @@ def read_writings(writings: Sequence[Writing], recognizer: Recognizer) -> list[l
         strips += cut_strips(Frame(Pyramid(image), to_image, tracks[0].core, 0, 0), tracks)
         counts.append(len(tracks))
     readings = iter(recognizer.read(strips))
-    return [_surest([next(readings) for _ in range(count)]) for count in counts]
+    return [[next(readings) for _ in range(count)] for count in counts]
 
 
 def _tracks(ink: Array, left: int, top: int) -> list[Track]:
@@ -54,7 +61,3 @@ def _tracks(ink: Array, left: int, top: int) -> list[Track]:
         for header in sorted({fullest, *plain})
         for size in SIZES
     ]
-
-
-def _surest(readings: list[Reading]) -> list[ReadWord]:
-    return max(readings, key=lambda reading: reading.confidence).words
