@@ -21,8 +21,8 @@ from digitize.training.examples import load_examples
 SAME_LABEL = 0.75
 #: A clerk checks the fields that are less sure than this.
 SURE = 0.9
-#: Forms of each layout. Seeds under the first were used in development.
-SEEDS = range(1000, 1006)
+#: Forms of each layout. Lower seeds were seen in development.
+SEEDS = range(2000, 2006)
 
 
 @dataclass

@@ -19,10 +19,12 @@ NEAR = 5
 LEAST_CELLS = 3
 #: Its cells differ in width by no more than this share.
 UNEVEN = 0.12
-#: Its teeth stand along this share of the rule under them, and this share are of one height.
-TOOTHED = 0.7
+#: Its teeth stand along this share of the rule under them, and at this share of their places.
+TOOTHED = 0.6
+#: At least this share of them are of one height.
+ALIKE = 0.4
 #: That rule is inked along this share of its length.
-UNBROKEN = 0.96
+UNBROKEN = 0.93
 #: Up to this many strokes may touch that rule between two teeth.
 MOST_STROKES = 3
 #: Teeth shorter than this share of a cell's width are only ticks.
@@ -121,20 +123,21 @@ class Ruling:
 
     def _open(self, rail: list[_Joint]) -> list[Cell]:
         teeth = _evenly_spaced(rail, self._narrowest)
-        span, length = teeth[-1].x - teeth[0].x, self._levels.widths[rail[0].level]
-        if len(teeth) <= LEAST_CELLS or span < TOOTHED * length:
+        left, _, right, _ = self._levels.boxes[rail[0].level].tolist()
+        if len(teeth) <= LEAST_CELLS or teeth[-1].x - teeth[0].x < TOOTHED * (right - left):
             return []
-        heights = [tooth.y - self._tops[tooth.upright] for tooth in teeth]
-        pitch, height = span / (len(teeth) - 1), median(heights)
-        ys = np.interp(np.arange(teeth[0].x, teeth[-1].x), *np.array(teeth).T[:2]).astype(int)
-        rows = np.clip(ys + np.arange(-2, 3)[:, None], 0, len(self.level) - 1)
-        unbroken = self.level[rows, np.arange(teeth[0].x, teeth[-1].x)].any(axis=0).mean()
-        alike = abs(np.subtract(heights, height)) <= 2 + UNEVEN * height
+        # Writing that touches a tooth makes it seem taller.
+        heights = np.array([tooth.y - self._tops[tooth.upright] for tooth in teeth])
+        height, xs = float(np.quantile(heights, ALIKE / 2)), np.arange(teeth[0].x, teeth[-1].x)
+        ys = np.interp(xs, *np.array(teeth).T[:2]).astype(int) + np.arange(-2, 3)[:, None]
+        unbroken = self.level[ys.clip(0, len(self.level) - 1), xs].any(axis=0).mean()
         # The serifs and stems of a line of print are less regular.
-        if unbroken < UNBROKEN or np.mean(alike) < TOOTHED:
+        if unbroken < UNBROKEN or np.mean(abs(heights - height) <= 2 + UNEVEN * height) < ALIKE:
             return []
-        height = round(WRITTEN_HEIGHT * pitch if height < SHORT_TOOTH * pitch else height)
-        return [self._cell(a, b, max(0, a.y - height), closed=False) for a, b in pairwise(teeth)]
+        pitch = median(b.x - a.x for a, b in pairwise(teeth))
+        teeth = _completed(teeth, pitch, left + NEAR // 2, right - NEAR // 2 - 1)
+        rise = round(WRITTEN_HEIGHT * pitch if height < SHORT_TOOTH * pitch else height)
+        return [self._cell(a, b, max(0, a.y - rise), closed=False) for a, b in pairwise(teeth)]
 
     def _cell(self, a: _Joint, b: _Joint, top: int, closed: bool) -> Cell:
         box = Box(a.x, top, b.x, (a.y + b.y) // 2)
@@ -173,14 +176,26 @@ def _walls(joints: list[_Joint]) -> list[_Joint]:
 
 
 def _evenly_spaced(joints: list[_Joint], narrowest: int) -> list[_Joint]:
-    """The most joints that follow one another at one pitch."""
+    """The most joints that follow one another at one pitch. One may be hidden here and there."""
     best = joints[:1]
     for first, start in enumerate(joints[: MOST_STROKES + 1]):
         for second in joints[first + 1 : first + MOST_STROKES + 2]:
-            teeth, pitch = [start], float(second.x - start.x)
+            teeth, pitch, cells = [start], float(second.x - start.x), 0
             for joint in joints[first + 1 :] if pitch >= narrowest else ():
-                if abs(joint.x - teeth[-1].x - pitch) <= UNEVEN * pitch:
+                steps = (joint.x - teeth[-1].x) / pitch
+                if round(steps) in (1, 2) and abs(steps - round(steps)) <= UNEVEN:
                     teeth.append(joint)
-                    pitch = (joint.x - start.x) / (len(teeth) - 1)
-            best = max(best, teeth, key=len)
+                    cells += round(steps)
+                    pitch = (joint.x - start.x) / cells
+            if len(teeth) > max(len(best), TOOTHED * (cells + 1)):
+                best = teeth
     return best
+
+
+def _completed(teeth: list[_Joint], pitch: float, left: int, right: int) -> list[_Joint]:
+    """With the teeth that were hidden, and any that the rule's ends lack."""
+    ends = [teeth[0]._replace(x=left), *teeth, teeth[-1]._replace(x=right)]
+    whole = ends[abs(teeth[0].x - left - pitch) > 2 * UNEVEN * pitch :]
+    whole = whole[: len(whole) - (abs(right - teeth[-1].x - pitch) > 2 * UNEVEN * pitch)]
+    hidden = [a._replace(x=(a.x + b.x) // 2) for a, b in pairwise(whole) if b.x - a.x > 1.5 * pitch]
+    return sorted(whole + hidden)

@@ -7,7 +7,7 @@ import numpy as np
 
 from digitize import script
 from digitize.ocr.forms.blanks import Blank
-from digitize.ocr.forms.labels import Entry
+from digitize.ocr.forms.entries import Entry
 from digitize.page import Box, Page
 from digitize.page.fields import NUMBERING
 

@@ -1,105 +1,27 @@
 """Pair each blank with the print that names it. Sizes are in cores, on the straightened sheet."""
 
-import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cache
 
-from digitize import script
-from digitize.ocr.forms.blanks import Blank, Kind
-from digitize.page import Box, Word
-from digitize.page.fields import NUMBERING
+from digitize.ocr.forms.blanks import Blank
+from digitize.ocr.forms.entries import Entry, Item, Phrase, are_level, is_worded
 
-#: A wider gap parts two phrases.
-PHRASE_GAP = 1.5
 #: A label lies no further than this to the left of its blank.
 FURTHEST_LEFT = 32.0
 #: Or no further than this above it.
 FURTHEST_ABOVE = 3.0
 #: A caption, or the next box of a column, is no further than this below.
 FURTHEST_BELOW = 1.8
+#: The middle of a label's line is no further than this from its blank's level.
+OFF_LEVEL = 1.6
 #: Edges within this of each other are in line.
 IN_LINE = 2.0
 #: The lines of one label are no further apart than this.
-LEADING = 1.0
+LEADING = 1.2
 #: A tick box's name is no further from it than this.
 NAME_GAP = 3.5
 #: Blanks with no more than this between them are parts of one, such as a date.
 PART_GAP = 2.5
-
-
-@dataclass(eq=False)
-class Phrase:
-    words: list[Word]
-    box: Box
-
-    @property
-    def text(self) -> str:
-        return " ".join(word.text for word in self.words)
-
-    @property
-    def prompts(self) -> bool:
-        """A colon that is set close is often read as a visarga."""
-        return self.text.endswith((":", "?", script.VISARGA))
-
-    @property
-    def middle(self) -> float:
-        return (self.box.top + self.box.bottom) / 2
-
-
-Item = Blank | Phrase
-
-
-@dataclass(eq=False)
-class Entry:
-    """A field as it lies on the sheet. Its value is blanks, and the print between them."""
-
-    label: list[Phrase] = field(default_factory=list)
-    value: list[Item] = field(default_factory=list)
-    #: The label is to the left of the blank, as no heading is to a rule or a frame.
-    beside: bool = False
-
-    @property
-    def blanks(self) -> list[Blank]:
-        return [item for item in self.value if isinstance(item, Blank)]
-
-    @property
-    def kind(self) -> Kind:
-        return self.blanks[0].kind
-
-
-def phrases_of(
-    lines: Iterable[Iterable[tuple[Word, Box]]], blanks: list[Blank], core: float
-) -> list[Phrase]:
-    phrases: list[Phrase] = []
-    for line in lines:
-        last = None
-        for word, box in line:
-            piece = Phrase([word], box)
-            if last and _goes_on(last, piece, blanks, core):
-                last.words.append(word)
-                last.box = Box.around([last.box, box])
-            else:
-                phrases.append(last := piece)
-    return phrases
-
-
-def _goes_on(phrase: Phrase, word: Phrase, blanks: list[Blank], core: float) -> bool:
-    start, end = phrase.box.right, word.box.left
-    if not are_level(phrase, word) or phrase.prompts:
-        return False
-    if any(start < (b.box.left + b.box.right) / 2 < end and are_level(b, word) for b in blanks):
-        return False
-    return end - start < PHRASE_GAP * core or bool(re.fullmatch(NUMBERING, phrase.text))
-
-
-def are_level(a: Item, b: Item) -> bool:
-    overlap = min(a.box.bottom, b.box.bottom) - max(a.box.top, b.box.top)
-    return overlap > min(a.box.bottom - a.box.top, b.box.bottom - b.box.top) / 3
-
-
-def _is_worded(item: Item | None) -> bool:
-    return isinstance(item, Phrase) and bool(script.words(item.text.strip(script.VISARGA)))
 
 
 class Pairing:
@@ -148,7 +70,7 @@ class Pairing:
 
         def gap(tick: Blank, side: int) -> float:
             other, apart = self._beside(tick, side)
-            return min(apart, NAME_GAP) if _is_worded(other) else NAME_GAP
+            return min(apart, NAME_GAP) if is_worded(other) else NAME_GAP
 
         for tick in ticks:
             row = [other for other in ticks if are_level(tick, other)]
@@ -168,9 +90,11 @@ class Pairing:
     def _look_left(self, blank: Blank) -> None:
         entry, marks = self._entries[blank], list[Phrase]()
         other, gap = self._beside(entry.value[0], -1)
-        while isinstance(other, Phrase) and other in self.free and not _is_worded(other):
+        while isinstance(other, Phrase) and other in self.free and not is_worded(other):
             marks.insert(0, other)
             other, gap = self._beside(other, -1)
+        if other is None:
+            other, gap = self._off_level(marks[0] if marks else entry.value[0])
         if isinstance(other, Phrase) and other in self.free:
             if gap < FURTHEST_LEFT:
                 entry.label, entry.beside = self._take([other, *marks]), True
@@ -179,6 +103,19 @@ class Pairing:
             if goes_on:
                 before.value += self._take(marks)
                 self._join(before, entry)
+
+    def _off_level(self, item: Item) -> tuple[Item | None, float]:
+        """A label of two lines has one a little above its blank's level, and one below."""
+        near = (
+            phrase
+            for phrase in self.free
+            if phrase.box.right < item.box.left
+            and abs(phrase.middle - item.middle) < OFF_LEVEL * self._core
+            and is_worded(phrase)
+        )
+        if phrase := max(near, key=lambda phrase: phrase.box.right, default=None):
+            return phrase, (item.box.left - phrase.box.right) / self._core
+        return None, FURTHEST_LEFT
 
     def _over(self, entry: Entry, side: int) -> tuple[Phrase, float] | None:
         """The free phrase just above (-1) or below (1) its start, and the gap."""
@@ -191,7 +128,7 @@ class Pairing:
             and first.left < other.box.right
         }
         other = min(gaps, key=gaps.__getitem__, default=None)
-        if not isinstance(other, Phrase) or other not in self.free or not _is_worded(other):
+        if not isinstance(other, Phrase) or other not in self.free or not is_worded(other):
             return None
         starts = other.box.left > first.left - 2 * IN_LINE * core
         near = gaps[other] < (FURTHEST_ABOVE if side < 0 else FURTHEST_BELOW)
@@ -238,7 +175,7 @@ class Pairing:
             alike = before.kind == entry.kind != "tick"
             if alike or (_is_choice(entry) and before.label and self._is_column(before, entry)):
                 self._join(before, entry)
-        elif isinstance(last, Phrase) and last in self.free and _is_worded(last):
+        elif isinstance(last, Phrase) and last in self.free and is_worded(last):
             follows_blank = self._owner(self._beside(last, -1)[0])
             if follows_blank and not _is_choice(entry):
                 entry.label = self._take([last])

@@ -76,7 +76,7 @@ def _dotted(mask: Array, core: float) -> Iterator[Rule]:
         return
     # A line goes on under writing, as long as its row has no wider gap than its dots leave.
     seeds = chained.view(np.uint8)[marks.labels]
-    band = cv2.dilate(seeds, np.ones((1, round(2 * HIDDEN * core) | 1), np.uint8))
+    band = cv2.dilate(seeds, np.ones((3, round(2 * HIDDEN * core) | 1), np.uint8))
     lines = Blobs.of(cv2.dilate(mask & band, gap))
     owners = lines.labels[ys, xs] * small
     for line in np.setdiff1d(owners[chained], [0]).tolist():
@@ -94,10 +94,14 @@ def _unbroken(dots: Array, marks: Blobs, mask: Array) -> list[Array]:
     dots = dots[marks.xs[dots].argsort()]
     points = np.column_stack([marks.xs[dots], marks.ys[dots]])
     steps, breaks = np.diff(points[:, 0]), []
-    pitch = max(np.median(steps), 1) if len(steps) else 1
+    if len(dots) < LEAST_DOTS:
+        return []
+    usual, line = np.quantile(steps, 0.5, method="lower"), np.polyfit(*points.T, 1)
+    pitch = max(steps[abs(steps - usual) <= 1.5].mean(), 1)
     for n in np.flatnonzero(steps > 2.5 * pitch).tolist():
         places = np.linspace(points[n], points[n + 1], round(steps[n] / pitch) + 1)[1:-1]
-        xs, ys = places.astype(int).T
+        xs = places[:, 0].astype(int)
+        ys = np.polyval(line, places[:, 0]).astype(int).clip(0, len(mask) - 1)
         if (mask[ys, xs - 1] | mask[ys, xs] | mask[ys, xs + 1]).mean() < INKED:
             breaks.append(n + 1)
     return [run for run in np.split(dots, breaks) if len(run) >= LEAST_DOTS]

@@ -11,8 +11,9 @@ from digitize.arrays import Array, weighted_quantile
 from digitize.ingest.scan import Scan
 from digitize.ocr.forms.blanks import Blank, Blanks
 from digitize.ocr.forms.combs import Classifier, read_combs
+from digitize.ocr.forms.entries import Entry, phrases_of
 from digitize.ocr.forms.evidence import Evidence, are_enough, is_ornament
-from digitize.ocr.forms.labels import Entry, Pairing, phrases_of
+from digitize.ocr.forms.labels import Pairing
 from digitize.ocr.forms.rows import with_fields
 from digitize.ocr.forms.signs import Printed
 from digitize.ocr.forms.tabular import to_page

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from digitize import script
 from digitize.ocr.forms.blanks import Blank
-from digitize.ocr.forms.labels import Entry, Phrase, are_level
+from digitize.ocr.forms.entries import Entry, Phrase, are_level
 from digitize.page import Box, Line, Page, Region, Word
 from digitize.page.fields import FORM_ROLE
 
