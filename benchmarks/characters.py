@@ -126,7 +126,7 @@ def _strangers(collections: dict[str, Examples], data: Path) -> None:
         others = [
             shipped.numerals(examples) for name, examples in collections.items() if name != left_out
         ]
-        classifier = HogHand(epochs=4).fit(*shipped.joined([*others, printed, *traced]))
+        classifier = HogHand().fit(*shipped.joined([*others, printed, *traced]))
         row(
             "`hog-hand`",
             f"Numerals of {left_out}, trained on the other numerals",

@@ -22,7 +22,7 @@ SAME_LABEL = 0.75
 #: A clerk checks the fields that are less sure than this.
 SURE = 0.9
 #: Forms of each layout. Lower seeds were seen in development.
-SEEDS = range(2000, 2006)
+SEEDS = range(3000, 3006)
 
 
 @dataclass

@@ -12,11 +12,7 @@ from digitize.networks.layers import CHANNELS, Conv, Hog
 from digitize.networks.quantize import CALIBRATION_BATCHES, to_onnx
 from digitize.networks.trainer import Trainer, schedule
 
-BATCH, LEAST_STEPS, RATE = 192, 250, 4e-3
-#: A glyph that was last got wrong is drawn this many times as often as one that was easy.
-HARD_WEIGHT = 8
-#: Batches are drawn this many at a time.
-ROUND = 40
+BATCH, LEAST_STEPS, RATE = 128, 400, 4e-3
 FEATURES = 192
 
 
@@ -43,20 +39,16 @@ def train_hand(network: HandNetwork, glyphs: Array, labels: Array, epochs: float
     """The trained network, as the bytes of an ONNX graph."""
     images, targets = torch.from_numpy(glyphs)[:, None], torch.from_numpy(labels)
     letters = network.parts.argmax(dim=1)[targets]
-    # Rare letters are drawn more often than their share, though not equally.
-    weights, hardness = torch.bincount(letters)[letters] ** -0.5, torch.full((len(labels),), 0.3)
     trainer, steps = Trainer(network), max(LEAST_STEPS, round(epochs * len(labels) / BATCH))
-    for step in range(steps):
-        if step % ROUND == 0:
-            chances = weights * (1 + (HARD_WEIGHT - 1) * hardness)
-            batches = torch.multinomial(chances, ROUND * BATCH, True).view(ROUND, BATCH)
-        batch = batches[step % ROUND]
+    # Rare letters are drawn more often than their share, though not equally.
+    weights = torch.bincount(letters)[letters] ** -0.5
+    batches = torch.multinomial(weights, steps * BATCH, True).view(steps, BATCH)
+    for step, batch in enumerate(batches):
         # The variation fades at the end, so that the last steps see glyphs as they are.
-        varied = _vary(images[batch], min(1, 0.4 + 2 * (1 - step / steps)))
-        logits = trainer.run(varied * 255).float().cpu()
-        doubts = 1 - logits.detach().softmax(dim=1)[torch.arange(BATCH), targets[batch]]
-        hardness[batch] = (hardness[batch] + 2 * doubts) / 3
-        loss = functional.cross_entropy(logits, targets[batch], label_smoothing=0.02)
+        logits = trainer.run(_vary(images[batch], min(1, 0.3 + 2 * (1 - step / steps))) * 255)
+        loss = functional.cross_entropy(
+            logits.float(), targets[batch].to(logits.device), label_smoothing=0.03
+        )
         trainer.learn(loss, RATE * schedule(step, steps))
     samples = (images[torch.randint(len(images), (BATCH,))] for _ in range(CALIBRATION_BATCHES))
     return to_onnx(network, [_vary(sample) * 255 for sample in samples], free_axis=0)

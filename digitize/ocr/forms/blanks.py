@@ -71,6 +71,8 @@ class Blanks:
         ruling = Ruling(self._mask, round(SMALLEST_BOX * core), round(SHORTEST_TOOTH * core))
         groups = list(self._ruled(ruling.cells))
         groups += self._separate([_around(cells) for _, cells in groups])
+        every = [_around(cells) for _, cells in groups]
+        groups = [group for group, box in zip(groups, every, strict=True) if not meets(box, every)]
         boxed = [_around(cells) for kind, cells in groups if kind != "tick"]
         tints = [b for b in find_tints(sheet, core, (ROOM, HIGHEST)) if not meets(b, boxed, 0)]
         self._rules = ruling.rules_of(c for kind, cells in groups if kind != "tick" for c in cells)

@@ -27,6 +27,8 @@ ALIKE = 0.4
 UNBROKEN = 0.93
 #: Up to this many strokes may touch that rule between two teeth.
 MOST_STROKES = 3
+#: A row is even if this share of its walls are where one pitch puts them.
+EVEN = 0.7
 #: Teeth shorter than this share of a cell's width are only ticks.
 SHORT_TOOTH = 0.6
 #: Between ticks people write up to this many times a cell's width high.
@@ -118,8 +120,13 @@ class Ruling:
             return []
         lid = max(lids, key=lambda n: self._levels.ys[n])
         tops = {foot: own[lid] for foot, own in zip(rail, above, strict=True) if lid in own}
-        pairs = (p for p in pairwise(_walls(list(tops))) if p[1].x - p[0].x >= self._narrowest)
-        return [self._cell(a, b, (tops[a] + tops[b]) // 2, closed=True) for a, b in pairs]
+        walls = _walls(list(tops))
+        feet, lids_at = [foot.x for foot in tops], list(tops.values())
+        return [
+            self._cell(a, b, int(np.interp((a.x + b.x) / 2, feet, lids_at)), closed=True)
+            for a, b in pairwise(walls)
+            if b.x - a.x >= self._narrowest
+        ]
 
     def _open(self, rail: list[_Joint]) -> list[Cell]:
         teeth = _evenly_spaced(rail, self._narrowest)
@@ -165,14 +172,18 @@ def _mark_rule(rules: Array, runs: Array, y: int, along: slice) -> None:
 
 
 def _walls(joints: list[_Joint]) -> list[_Joint]:
-    """Less any stroke that reaches from rule to rule, and so cuts one usual cell in two."""
+    """In an even row they are where they should be, since writing may hide, move or mimic one."""
     if len(joints) <= LEAST_CELLS:
         return joints
-    usual, kept = median(b.x - a.x for a, b in pairwise(joints)), joints[:1]
-    for joint, following in pairwise(joints[1:]):
-        if following.x - kept[-1].x > (1 + UNEVEN) * usual:
-            kept.append(joint)
-    return [*kept, joints[-1]]
+    xs = np.array([joint.x for joint in joints])
+    usual = max(np.quantile(np.diff(xs), 0.6), 1)
+    places = np.linspace(xs[0], xs[-1], round((xs[-1] - xs[0]) / usual) + 1)
+    nearest = abs(places[:, None] - xs).argmin(axis=1)
+    found = abs(places - xs[nearest]) <= UNEVEN * usual
+    if found.mean() < EVEN or not (found[1:] | found[:-1]).all():
+        return joints
+    walls = zip(nearest.tolist(), places.tolist(), found.tolist(), strict=True)
+    return [joints[n] if there else joints[n]._replace(x=round(x)) for n, x, there in walls]
 
 
 def _evenly_spaced(joints: list[_Joint], narrowest: int) -> list[_Joint]:
@@ -195,7 +206,11 @@ def _evenly_spaced(joints: list[_Joint], narrowest: int) -> list[_Joint]:
 def _completed(teeth: list[_Joint], pitch: float, left: int, right: int) -> list[_Joint]:
     """With the teeth that were hidden, and any that the rule's ends lack."""
     ends = [teeth[0]._replace(x=left), *teeth, teeth[-1]._replace(x=right)]
-    whole = ends[abs(teeth[0].x - left - pitch) > 2 * UNEVEN * pitch :]
-    whole = whole[: len(whole) - (abs(right - teeth[-1].x - pitch) > 2 * UNEVEN * pitch)]
-    hidden = [a._replace(x=(a.x + b.x) // 2) for a, b in pairwise(whole) if b.x - a.x > 1.5 * pitch]
-    return sorted(whole + hidden)
+    whole = ends[teeth[0].x - left < (1 - 2 * UNEVEN) * pitch :]
+    whole = whole[: len(whole) - (right - teeth[-1].x < (1 - 2 * UNEVEN) * pitch)]
+    hidden = (
+        a._replace(x=round(x))
+        for a, b in pairwise(whole)
+        for x in np.linspace(a.x, b.x, round((b.x - a.x) / pitch) + 1)[1:-1].tolist()
+    )
+    return sorted([*whole, *hidden])

@@ -52,6 +52,9 @@ class Evidence:
         return bool(words) and sum(sure) > SURE * len(sure)
 
     def is_form(self, entries: list[Entry]) -> bool:
+        # On a page of equations, solid lines are the bars of fractions.
+        if any("=" in phrase.text for entry in entries for phrase in entry.label):
+            entries = [entry for entry in entries if entry.kind != "solid"]
         weights = {entry: self._weight(entry) for entry in entries}
         filled = (
             blank.filled and (_is_prompted(entry) or not self.holds_print(blank))
@@ -65,7 +68,7 @@ class Evidence:
         label = re.sub(f"^{NUMBERING}", "", " ".join(phrase.text for phrase in entry.label))
         if entry.kind == "tick":
             return float(len(entry.value) > 1 or bool(label))
-        if not script.words(label) or "=" in label:
+        if not script.words(label):
             return 0
         short = len(label.split()) <= SHORT_LABEL
         if _is_prompted(entry):
