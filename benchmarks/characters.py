@@ -43,6 +43,7 @@ OTHER_FONTS = ("DejaVuSans.ttf", "DejaVuSerif.ttf", "P052-Roman.otf")
 _ALIKE = ["0Oo", "1lI", "Cc", "Ss", "Vv", "WwM", "Xx", "ZzN", "69", "bq", "dpP", "nuU"]
 TWINS = {c: group[0] for group in _ALIKE for c in group}
 PICTURES = Path(__file__).parents[1] / "docs" / "images"
+SHEET_CELLS = 104
 SPLITTERS = ("hog-svm", "hog-knn", "hog-mlp", "laplacian", "eigenspace")
 
 
@@ -63,6 +64,7 @@ def characters(data: Path, _scratch: Path) -> None:
             "",
         )
     _strangers(collections, data)
+    _sheets(data)
     _grid_net(collections["Dongre"])
     _rotated(data)
     _pages(data)
@@ -133,6 +135,13 @@ def _strangers(collections: dict[str, Examples], data: Path) -> None:
             _percent(classifier, shipped.numerals(collections[left_out])),
             "",
         )
+
+
+def _sheets(data: Path) -> None:
+    for name, text in (("grid_bhu.png", "भु"), ("grid_mi.png", "मि")):
+        (page,) = digitize.read(data / "handwritten/sheets" / name, layout="boxes")
+        right = sum(word.text == text for word in page.words)
+        row("`boxes`", f"The {SHEET_CELLS} cells of `{name}`", f"{right / SHEET_CELLS:.1%}", "")
 
 
 def _grid_net(handwritten: Examples) -> None:

@@ -74,7 +74,10 @@ def test_normalization_ignores_polarity_margin_and_depth():
 
 
 @pytest.mark.parametrize("method", EVERY_METHOD)
-def test_each_method_learns_and_survives_a_model_file(method, tmp_path):
+def test_each_method_learns_and_survives_a_model_file(method, tmp_path, monkeypatch):
+    if method == "hog-hand":
+        monkeypatch.setattr("digitize.classifiers.hand_network.LEAST_STEPS", 120)
+        monkeypatch.setattr("digitize.classifiers.hand_network.BATCH", 32)
     classifier, (images, labels) = METHODS[method]().fit(*shapes(8, 0)), shapes(10, 1)
     assert classifier.score(images, labels) > 0.9
     assert classifier.predict_proba(images).sum(axis=1) == pytest.approx(1, abs=1e-4)
@@ -82,6 +85,24 @@ def test_each_method_learns_and_survives_a_model_file(method, tmp_path):
     loaded = load_classifiers(ModelFile(tmp_path / "m"))["whole"]
     assert np.mean(loaded.predict(images) == labels) > 0.9
     assert pickle.loads(pickle.dumps(classifier)).score(images, labels) > 0.9
+
+
+@needs_torch
+def test_hog_hand_learns_aksharas_with_a_second_network_for_bare_letters(monkeypatch):
+    monkeypatch.setattr("digitize.classifiers.hand_network.LEAST_STEPS", 120)
+    monkeypatch.setattr("digitize.classifiers.hand_network.BATCH", 32)
+
+    def marked(seed):
+        images, labels = [], []
+        for image, letter in zip(*shapes(6, seed, "EX"), strict=True):
+            dot, text = image[: len(image) // 4] // 8, {"E": "क", "X": "म"}[letter]
+            images += image, np.vstack([dot, image]), np.vstack([image, dot])
+            labels += text, text + "े", text + "ु"
+        return images, labels
+
+    classifier = METHODS["hog-hand"]().fit(*marked(0))
+    assert classifier.classes_[classifier.bare_].tolist() == ["क", "म"]
+    assert classifier.score(*marked(1)) > 0.9
 
 
 @pytest.mark.parametrize("method", sorted(set(METHODS) - {"hog-hand"}))

@@ -96,7 +96,7 @@ def _unbroken(dots: Array, marks: Blobs, mask: Array) -> list[Array]:
     steps, breaks = np.diff(points[:, 0]), []
     if len(dots) < LEAST_DOTS:
         return []
-    usual, line = np.quantile(steps, 0.5, method="lower"), np.polyfit(*points.T, 1)
+    usual, line = np.quantile(steps, 0.5, method="lower"), np.polyfit(points[:, 0], points[:, 1], 1)
     pitch = max(steps[abs(steps - usual) <= 1.5].mean(), 1)
     for n in np.flatnonzero(steps > 2.5 * pitch).tolist():
         places = np.linspace(points[n], points[n + 1], round(steps[n] / pitch) + 1)[1:-1]
