@@ -50,7 +50,7 @@ def test_handwriting_and_hard_pages_are_kept_though_unsure():
     assert len(reviewed(confidence=0.6).readings) == 3
 
 
-def test_unsure_writing_in_a_photograph_is_unread():
+def test_handwriting_in_a_photograph_is_unread():
     text = reviewed(
         line(LINE, 200, 0.85, ground=0.6, handwritten=True), line(LINE, 300, ground=0.6)
     )

@@ -13,7 +13,7 @@ from digitize.ocr.prepare.frame import Part
 #: In the network's pixels, the least core that it places well.
 LEAST_CORE = 4.6
 #: Smaller print is enlarged to this core.
-ENLARGED_CORE = 6.5
+ENLARGED_CORE = 7.0
 #: A shorter piece, in cores, is as likely to be a speck or a raised mark.
 LEAST_LENGTH = 3.0
 #: Print this small may be found only in part, so this many pixels are taken round it.

@@ -14,7 +14,7 @@ from digitize.ocr.detect.areas import find_areas
 from digitize.ocr.detect.bands import follow_bands
 from digitize.ocr.detect.cells import cells_of
 from digitize.ocr.detect.close_up import as_close_up
-from digitize.ocr.detect.closer import ENLARGED_CORE, LEAST_CORE, look_closer
+from digitize.ocr.detect.closer import ENLARGED_CORE, look_closer
 from digitize.ocr.detect.detection import Detection
 from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
 from digitize.ocr.detect.snap import snap_to_header
@@ -32,9 +32,9 @@ LOW_IMAGE = 200
 LINE_HEIGHT = 32
 #: But at no smaller scale than this, at which a paragraph would still be noticed.
 LEAST_LINE_SCALE = 0.4
-#: A page is seen again, larger, if this share of its print is too small.
-SMALL_SHARE = 0.4
-#: Or smaller, if nearly all has a core of more pixels than this.
+#: A page is seen again, larger, if its body has a core of fewer pixels than this.
+LEAST_BODY_CORE = 5.5
+#: And smaller, if of more than this.
 MOST_CORE = 36.0
 #: It is then reduced to this core.
 REDUCED_CORE = 16.0
@@ -61,7 +61,7 @@ class LineDetector:
         if not scale and (better := min(first * _correction(tracks, pyramid), most)) != first:
             maps, to_scan = self._look(pyramid, better, rotation)
             tracks, skew = follow_bands(maps)
-        core = _core(tracks, 0.5) if tracks else channels.USUAL_CORE
+        core = _body_core(tracks) if tracks else channels.USUAL_CORE
         to_scan[:, :2] = to_scan[:, :2] @ turning(skew)
         frame = Frame(pyramid, to_scan, core, rotation, skew)
         found = Detection(frame, join_pieces(tracks), *find_areas(maps, skew, core))
@@ -88,11 +88,11 @@ def _rotation(maps: Array) -> int:
     return max(votes, key=votes.__getitem__)
 
 
-def _core(tracks: list[Track], share: float) -> float:
+def _body_core(tracks: list[Track]) -> float:
     if len(tracks) == 1:
         return tracks[0].core
     cores, lengths = np.array([(track.core, track.length) for track in tracks]).T
-    return weighted_quantile(cores, lengths, share)
+    return weighted_quantile(cores, lengths, 0.5)
 
 
 def _first_scale(pyramid: Pyramid) -> float:
@@ -104,7 +104,7 @@ def _correction(tracks: list[Track], pyramid: Pyramid) -> float:
     """How many times larger the page should be seen."""
     if not tracks:
         return RETRY_FACTOR if len(pyramid[0]) < LOW_IMAGE else 1 / RETRY_FACTOR
-    core = _core(tracks, SMALL_SHARE)
-    if core < LEAST_CORE:
+    core = _body_core(tracks)
+    if core < LEAST_BODY_CORE:
         return ENLARGED_CORE / core
     return REDUCED_CORE / core if core > MOST_CORE else 1

@@ -19,13 +19,15 @@ BEYOND = 5.0
 #: Anything dark that is wider than this both ways is paper.
 PAPER_REACH = 4
 #: A smudge has this share of the ink of the palest line that was read. Show-through is paler.
-LEAST_INK = 0.25
+LEAST_INK = 0.3
 #: It is at least this long.
 LEAST_LENGTH = 5
 #: It fills this share of its box, as a drawing does not.
 LEAST_FILL = 0.45
 #: Its ink varies along it by this share, as that of a printed bar does not.
 LEAST_VARIATION = 0.08
+#: A rule this long is no part of one.
+SURE_RULE = 15
 #: It lies at least this far from any line above or below. A tint or frame lies closer.
 LEAST_PITCH = 1.4
 #: A taller smudge is several lines, about this far apart.
@@ -45,9 +47,13 @@ def find_smudges(found: Detection, lines: list[Track], palest: float) -> list[Tr
     taken = np.zeros_like(ink)
     for line in lines:
         middles = (np.column_stack([line.xs, line.ys + line.core / 2]) - corner) / step
-        height = (PAPER_REACH if line.light else 1 + MATRA_REACH) * line.core / step
-        cv2.polylines(taken, [middles.astype(np.int32)], False, (1,), math.ceil(height))
+        pen = (PAPER_REACH if line.light else 1 + MATRA_REACH) * line.core / step
+        cv2.polylines(taken, [middles.astype(np.int32)], False, (1,), math.ceil(pen))
     least = LEAST_INK * palest * cv2.mean(ink, taken)[0]
+    height, width = found.frame.pyramid[0].shape
+    rim = np.array([[0, 0, 1], [width, 0, 1], [width, height, 1], [0, height, 1]])
+    rim = (rim @ cv2.invertAffineTransform(found.frame.to_scan).T - corner) / step
+    cv2.polylines(taken, [rim.astype(np.int32)], True, (1,), PAPER_REACH * GRAIN)
     for box in _known(found):
         start, end = ((box.reshape(2, 2) - corner) / step).astype(int).tolist()
         cv2.rectangle(taken, start, end, (1,), cv2.FILLED)
@@ -59,24 +65,21 @@ def find_smudges(found: Detection, lines: list[Track], palest: float) -> list[Tr
 
 
 def _reduced(frame: Frame, corner: Array, step: float, size: Array) -> Array:
-    """Black beyond the scan, so that a shadow along its edge is no smudge."""
     level, (x, y) = max(0, round(math.log2(step * frame.zoom))), corner + step / 2
     matrix = frame.to_scan @ [[step, 0, x], [0, step, y], [0, 0, 1]] / 2**level
     matrix[:, 2] -= 0.5
     how = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
-    return cv2.warpAffine(frame.pyramid[level], matrix, size.tolist(), flags=how)
+    return cv2.warpAffine(
+        frame.pyramid[level], matrix, size.tolist(), None, how, cv2.BORDER_REPLICATE
+    )
 
 
 def _known(found: Detection) -> Array:
-    """A smeared line can pass for a low picture, or for a rule that meets no other."""
-    pictures, rules, upright = found.pictures, found.level_rules, found.upright_rules
-    core = found.frame.core
+    """Pictures and rules, less the low or short ones that a smeared line can pass for."""
+    pictures, rules, core = found.pictures, found.level_rules, found.frame.core
     tall = pictures[:, 3] - pictures[:, 1] > LEAST_LENGTH * core
-    near = (rules[:, None, :2] < upright[:, 2:] + core) & (
-        upright[:, :2] < rules[:, None, 2:] + core
-    )
-    framing = rules[near.all(axis=2).any(axis=1)] + np.array([0, -core, 0, core]) / 2
-    return np.vstack([pictures[tall], framing, found.sideways])
+    long = rules[rules[:, 2] - rules[:, 0] > SURE_RULE * core] + np.array([0, -core, 0, core]) / 2
+    return np.vstack([pictures[tall], long, found.sideways])
 
 
 def _line_like(mask: Array, ink: Array) -> Iterator[tuple[int, int, int, int]]:
@@ -99,7 +102,7 @@ def _as_lines(area: Array, core: float) -> Iterator[Track]:
 
 def _lies_along(smudge: Track, line: Track) -> bool:
     """Beside the line's end does not count: that is more of the line."""
-    if smudge.gap_to(line) > -PAPER_REACH * line.core:
+    if -smudge.gap_to(line) < min(PAPER_REACH * line.core, smudge.right - smudge.left):
         return False
     x = (max(smudge.left, line.left) + min(smudge.right, line.right)) / 2
     return bool(abs(smudge.middle - line.header(x) - line.core / 2) < LEAST_PITCH * line.core)

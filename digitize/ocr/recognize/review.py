@@ -18,7 +18,7 @@ from digitize.ocr.recognize.legibility import foreign_length, legibility, native
 from digitize.ocr.recognize.readings import Reading
 from digitize.ocr.recognize.unread import blocks_of, passed_over, share_unread
 
-#: A reading this sure is text, on any ground and beside any other.
+#: A reading this sure is taken at its word, where its neighbours are in doubt.
 SURE = 0.9
 #: Text needs a confidence, times the detector's score, of this much.
 LEAST_TRUST = 0.3
@@ -28,7 +28,7 @@ SCRAP_TRUST = 0.25
 PICTURE_TRUST = 0.25
 #: Print that reads with this much less confidence than its page does is spoiled.
 SPOILED = 0.17
-#: Unsure writing on a ground under this share of the page's brightness is in a photograph.
+#: Amid print, handwriting on a ground under this share of its brightness is in a photograph.
 PHOTOGRAPHED = 0.85
 #: A line is in another script if this share of it is read so.
 FOREIGN_LINE = 0.6
@@ -64,6 +64,7 @@ class _Usual(NamedTuple):
 
     confidence: float
     ground: float
+    printed: bool
 
 
 def review(readings: list[Reading], found: Detection) -> Review:
@@ -97,8 +98,9 @@ def _subject(readings: list[Reading], frame: Frame) -> Reading | None:
 def _usual(readings: list[Reading]) -> _Usual:
     lines = sorted((r for r in readings if r.track.length > SHORT), key=legibility)
     if not (surer := lines[(len(lines) - 1) // 2 :]):
-        return _Usual(0, 0)
-    return _Usual(median(map(legibility, surer)), median(r.strip.ground for r in surer))
+        return _Usual(0, 0, False)
+    ground, written = median(r.strip.ground for r in surer), median(r.handwritten for r in surer)
+    return _Usual(median(map(legibility, surer)), ground, not written)
 
 
 def _is_litter(reading: Reading, worded: list[Track]) -> bool:
@@ -128,11 +130,10 @@ def _is_text(reading: Reading, usual: _Usual) -> bool:
     needed = LEAST_TRUST + PICTURE_TRUST * track.in_picture
     if not reading.words or confidence * track.score < needed + SCRAP_TRUST / len(reading.chances):
         return False
-    if confidence >= SURE or track.length <= SHORT:
-        return True
-    if usual.confidence >= SURE and reading.strip.ground < PHOTOGRAPHED * usual.ground:
-        return False
-    return reading.handwritten or confidence > usual.confidence - SPOILED
+    if reading.handwritten:
+        darker = reading.strip.ground < PHOTOGRAPHED * usual.ground and not track.light
+        return not (darker and usual.printed)
+    return track.length <= SHORT or confidence > usual.confidence - SPOILED
 
 
 def _looks_like_text(reading: Reading) -> bool:

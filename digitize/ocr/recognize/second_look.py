@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from statistics import median
 
 from digitize.ocr.detect.track import Track
 from digitize.ocr.recognize.legibility import legibility
@@ -15,6 +16,10 @@ SURE_LINE = 0.88
 SURE_SHORT_LINE = 0.95
 #: The sizes that are tried, as factors of the first.
 OTHER_SIZES = (0.84, 1.2)
+#: Print this many times the usual size is display type, which the detector measures least well.
+DISPLAY = 1.8
+#: So it is also tried at these sizes, with its header line each of these cores higher.
+DISPLAY_SIZES, DISPLAY_RISES = (1.2, 1.5), (0.15, 0.35)
 #: A second reading must be this much surer.
 LEAST_GAIN = 0.02
 #: And have this share of the first one's aksharas.
@@ -61,6 +66,12 @@ def _is_unsure(reading: Reading) -> bool:
 def _other_tracks(reading: Reading, sure: list[Track]) -> list[Track]:
     track = reading.track
     others = [track.rescaled(size) for size in OTHER_SIZES if reading.words or not sure]
+    if sure and track.core > DISPLAY * median(line.core for line in sure):
+        others += [
+            replace(track.rescaled(size), ys=track.ys - rise * track.core)
+            for size in DISPLAY_SIZES
+            for rise in DISPLAY_RISES
+        ]
     if track.length < SHORT_LINE and (level := [t for t in sure if _may_continue(track, t)]):
         near = min(level, key=track.gap_to)
         others.append(replace(track, ys=near.header(track.xs), core=near.core))
