@@ -24,12 +24,16 @@ from digitize.ocr.prepare.frame import Frame, Pyramid, turning
 SHIPPED_DETECTOR = SHIPPED / "parts" / "detector.model"
 #: A page is first seen with at most this many pixels.
 FIRST_PIXELS = 400_000
+#: But at no smaller scale than this, or the small print of a broadsheet would not be noticed.
+LEAST_SCALE = 0.2
 #: It is never seen with more than this many.
-MOST_PIXELS = 5_000_000
+MOST_PIXELS = 12_000_000
 #: An image lower than this holds a word or a line, most likely.
 LOW_IMAGE = 200
-#: It is first seen this high.
-LINE_HEIGHT = 32
+#: It is taken for a word if it is less than this many times as wide as it is high.
+WORD_ASPECT = 4
+#: Each is first seen this high. A line's margins may be wide, or it may be several.
+WORD_HEIGHT, LINE_HEIGHT = 48, 64
 #: But at no smaller scale than this, at which a paragraph would still be noticed.
 LEAST_LINE_SCALE = 0.4
 #: A page is seen again, larger, if its body has a core of fewer pixels than this.
@@ -96,8 +100,11 @@ def _body_core(tracks: list[Track]) -> float:
 
 
 def _first_scale(pyramid: Pyramid) -> float:
-    height, scale = len(pyramid[0]), min(1.0, math.sqrt(FIRST_PIXELS / pyramid[0].size))
-    return min(scale, max(LINE_HEIGHT / height, LEAST_LINE_SCALE)) if height < LOW_IMAGE else scale
+    (height, width), scale = pyramid[0].shape, min(1.0, math.sqrt(FIRST_PIXELS / pyramid[0].size))
+    if height >= LOW_IMAGE:
+        return max(scale, LEAST_SCALE)
+    seen = WORD_HEIGHT if width < WORD_ASPECT * height else LINE_HEIGHT
+    return min(scale, max(seen / height, LEAST_LINE_SCALE))
 
 
 def _correction(tracks: list[Track], pyramid: Pyramid) -> float:

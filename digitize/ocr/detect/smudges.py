@@ -18,7 +18,7 @@ GRAIN = 3
 BEYOND = 5.0
 #: Anything dark that is wider than this both ways is paper.
 PAPER_REACH = 4
-#: A smudge has this share of the ink of the palest line that was read. Show-through is paler.
+#: A smudge has this share of the ink of a line that was read. Show-through and leaders have less.
 LEAST_INK = 0.3
 #: It is at least this long.
 LEAST_LENGTH = 5
@@ -30,12 +30,14 @@ LEAST_VARIATION = 0.08
 SURE_RULE = 15
 #: It lies at least this far from any line above or below. A tint or frame lies closer.
 LEAST_PITCH = 1.4
+#: And this far from a line in its row. Leaders and banners lie closer.
+LEAST_GAP = 2.0
 #: A taller smudge is several lines, about this far apart.
 LINE_PITCH = 2.2
 
 
-def find_smudges(found: Detection, lines: list[Track], palest: float) -> list[Track]:
-    """`lines` are those that were read. The palest has this share of their usual contrast."""
+def find_smudges(found: Detection, lines: list[Track]) -> list[Track]:
+    """`lines` are those that were read."""
     long = [line for line in lines if line.length > LEAST_LENGTH and not line.turn]
     if not long:
         return []
@@ -49,7 +51,7 @@ def find_smudges(found: Detection, lines: list[Track], palest: float) -> list[Tr
         middles = (np.column_stack([line.xs, line.ys + line.core / 2]) - corner) / step
         pen = (PAPER_REACH if line.light else 1 + MATRA_REACH) * line.core / step
         cv2.polylines(taken, [middles.astype(np.int32)], False, (1,), math.ceil(pen))
-    least = LEAST_INK * palest * cv2.mean(ink, taken)[0]
+    least = LEAST_INK * cv2.mean(ink, taken)[0]
     height, width = found.frame.pyramid[0].shape
     rim = np.array([[0, 0, 1], [width, 0, 1], [width, height, 1], [0, height, 1]])
     rim = (rim @ cv2.invertAffineTransform(found.frame.to_scan).T - corner) / step
@@ -101,8 +103,7 @@ def _as_lines(area: Array, core: float) -> Iterator[Track]:
 
 
 def _lies_along(smudge: Track, line: Track) -> bool:
-    """Beside the line's end does not count: that is more of the line."""
-    if -smudge.gap_to(line) < min(PAPER_REACH * line.core, smudge.right - smudge.left):
+    if smudge.gap_to(line) > LEAST_GAP * line.core:
         return False
     x = (max(smudge.left, line.left) + min(smudge.right, line.right)) / 2
     return bool(abs(smudge.middle - line.header(x) - line.core / 2) < LEAST_PITCH * line.core)

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from statistics import fmean, median
 from typing import NamedTuple
 
+import numpy as np
+
 from digitize import script
 from digitize.arrays import Array
 from digitize.ocr.detect.detection import Detection
@@ -28,12 +30,16 @@ SCRAP_TRUST = 0.25
 PICTURE_TRUST = 0.25
 #: Print that reads with this much less confidence than its page does is spoiled.
 SPOILED = 0.17
+#: Half as much marks a long line as damaged, if the detector's score is also this much lower.
+DAMAGED = 0.03
+#: Text has this many aksharas to a core, beyond a short piece's length. A smear gives fewer.
+LEAST_DENSITY = 0.4
 #: Amid print, handwriting on a ground under this share of its brightness is in a photograph.
 PHOTOGRAPHED = 0.85
 #: A line is in another script if this share of it is read so.
 FOREIGN_LINE = 0.6
 #: The detector's score for it must then be over this, since smears and noise are read so too.
-CLEAR_PRINT = 0.8
+CLEAR_PRINT = 0.83
 #: A piece up to this long may be a speck, or a loose mark of another line.
 SHORT = 3.0
 #: It is a mark if its middle lies between these depths under that line's header line.
@@ -44,6 +50,8 @@ LOOKS_LIKE_TEXT = 0.68
 MOSTLY_UNREAD = 1.5
 #: An image whose shorter side is under this many of a line's cores is an image of that line.
 CLOSE_UP = 8.0
+#: That line is text if its score and its confidence add up to this, as noise's seldom do.
+CLOSE_UP_TRUST = 1.1
 #: A page is searched for ink with its longer side under this many pixels.
 INK_SEARCH_SIDE = 1300
 
@@ -63,6 +71,7 @@ class _Usual(NamedTuple):
     """Of the surer half of a page's lines."""
 
     confidence: float
+    score: float
     ground: float
     printed: bool
 
@@ -76,31 +85,32 @@ def review(readings: list[Reading], found: Detection) -> Review:
             continue
         if reading is subject or _is_text(reading, usual):
             kept.append(reading)
-        elif _looks_like_text(reading):
+        elif _looks_like_text(reading) and not _is_within(reading.track, found.pictures):
             lost.append(reading.track)
     if not subject:
         kept, lost = _without_scraps(*_with_smudges(kept, lost, found))
-    gaps = [track for reading in kept for track in passed_over(reading)]
+    gaps = [t for r in kept for t in ([r.track] if _is_half_read(r, usual) else passed_over(r))]
     blank = not (kept or lost or len(found.pictures) or _has_ink(found.frame))
     return Review(kept, blocks_of(lost + gaps), share_unread(kept, gaps, lost), blank)
 
 
 def _subject(readings: list[Reading], frame: Frame) -> Reading | None:
-    """The one word or line that an image shows. However it reads, there is nothing better."""
+    """The one word or line that an image shows. It may read poorly: there is nothing better."""
     if not readings:
         return None
     main = max(readings, key=lambda reading: reading.track.right - reading.track.left)
     close = min(frame.pyramid[0].shape) < CLOSE_UP * main.track.core * frame.zoom
-    plain = main.track.score > LOOKS_LIKE_TEXT and not main.track.in_picture
-    return main if close and plain and main.words else None
+    plain = main.track.score + legibility(main) > CLOSE_UP_TRUST and not main.track.in_picture
+    return main if close and main.words and (plain or legibility(main) >= SURE) else None
 
 
 def _usual(readings: list[Reading]) -> _Usual:
     lines = sorted((r for r in readings if r.track.length > SHORT), key=legibility)
     if not (surer := lines[(len(lines) - 1) // 2 :]):
-        return _Usual(0, 0, False)
+        return _Usual(0, 0, 0, False)
     ground, written = median(r.strip.ground for r in surer), median(r.handwritten for r in surer)
-    return _Usual(median(map(legibility, surer)), ground, not written)
+    score = median(r.track.score for r in surer)
+    return _Usual(median(map(legibility, surer)), score, ground, not written)
 
 
 def _is_litter(reading: Reading, worded: list[Track]) -> bool:
@@ -130,10 +140,26 @@ def _is_text(reading: Reading, usual: _Usual) -> bool:
     needed = LEAST_TRUST + PICTURE_TRUST * track.in_picture
     if not reading.words or confidence * track.score < needed + SCRAP_TRUST / len(reading.chances):
         return False
+    if (
+        confidence < SURE
+        and len(reading.chances) < LEAST_DENSITY * (track.length - SHORT) - foreign
+    ):
+        return False
     if reading.handwritten:
         darker = reading.strip.ground < PHOTOGRAPHED * usual.ground and not track.light
         return not (darker and usual.printed)
     return track.length <= SHORT or confidence > usual.confidence - SPOILED
+
+
+def _is_half_read(reading: Reading, usual: _Usual) -> bool:
+    """A damaged line that still gives some of its text, which is kept, but cannot be relied on."""
+    track, doubted = reading.track, reading.confidence < usual.confidence - SPOILED / 2
+    return (
+        doubted
+        and track.score < usual.score - DAMAGED
+        and track.length > 3 * SHORT
+        and not reading.handwritten
+    )
 
 
 def _looks_like_text(reading: Reading) -> bool:
@@ -143,14 +169,18 @@ def _looks_like_text(reading: Reading) -> bool:
     return track.score > LOOKS_LIKE_TEXT and not track.in_picture and bool(reading.words)
 
 
+def _is_within(track: Track, pictures: Array) -> bool:
+    """Lettering that cannot be read, such as an emblem's motto, is part of its picture."""
+    box = np.array(track.box)
+    return bool(((pictures[:, :2] < box[:2]) & (box[2:] < pictures[:, 2:])).all(axis=1).any())
+
+
 def _with_smudges(
     kept: list[Reading], lost: list[Track], found: Detection
 ) -> tuple[list[Reading], list[Track]]:
     """A smudge takes the place of the shorter pieces that were found in it."""
     solid = [r for r in kept if r.track.length > SHORT or r.track.score > LOOKS_LIKE_TEXT]
-    contrasts = [r.strip.contrast for r in kept if r.track.length > SHORT and legibility(r) > SURE]
-    palest = min(contrasts) / (median(contrasts) or 1) if contrasts else 1
-    for smudge in find_smudges(found, [reading.track for reading in solid], palest):
+    for smudge in find_smudges(found, [reading.track for reading in solid]):
         if not any(smudge.overlaps(track) and track.length > smudge.length for track in lost):
             lost = [*(t for t in lost if not smudge.overlaps(t)), smudge]
             kept = [r for r in kept if any(r is s for s in solid) or not smudge.overlaps(r.track)]

@@ -9,6 +9,8 @@ from digitize.ocr.recognize.readings import Reading, Recognizer
 SURE = 0.9
 #: Unless it is under this many cores long, as many words read the same both ways.
 SHORT = 8.0
+#: If under this share of a page's lines are sure, they may all be so by chance.
+BY_CHANCE = 0.15
 #: Only print with under this share of the contrast of those lines, or of black on white, is tried.
 FAINT = 0.6
 #: The longest few faint lines are tried first.
@@ -21,8 +23,9 @@ MIRROR_GAIN = 1.25
 
 def without_show_through(readings: list[Reading], recognizer: Recognizer) -> list[Reading]:
     contrasts = sorted(r.strip.contrast for r in readings if _is_sure(r))
-    faint = FAINT * (contrasts[-1 - len(contrasts) // 4] if contrasts else 1)
-    doubted = [r for r in readings if r.strip.contrast < faint and not _is_sure(r)]
+    by_chance = len(contrasts) < BY_CHANCE * len(readings) or not contrasts
+    faint = FAINT * (1 if by_chance else contrasts[-1 - len(contrasts) // 4])
+    doubted = [r for r in readings if r.strip.contrast < faint and (by_chance or not _is_sure(r))]
     doubted.sort(key=lambda reading: -reading.track.length)
     sample = doubted[:SAMPLE]
     if sum(reading.track.length for reading in sample) < LEAST_SAMPLE:

@@ -35,6 +35,8 @@ SURE = 0.85
 LEAST_AKSHARAS = 4
 #: A page with fewer trusted lines is not used.
 LEAST_LINES = 5
+#: A word is labelled as level, so it must tilt by less than this many degrees.
+LEVEL = 1.0
 
 
 def label_folder(folder: Path, most_words: int) -> tuple[list[RealPage], list[RealWord]]:
@@ -76,7 +78,7 @@ def label_word(grey: Array, engine: Engine) -> RealWord | None:
     """From a tight crop of one word."""
     pad = len(grey) // 3
     found = engine.detector.detect(Pyramid(np.pad(grey, pad, constant_values=grey.max())), 0, 0.6)
-    if len(found.tracks) != 1 or found.frame.skew:
+    if len(found.tracks) != 1 or abs(found.frame.skew) > LEVEL:
         return None
     (reading,) = engine.recognizer.read(cut_strips(found.frame, found.tracks))
     if reading.confidence < SURE:

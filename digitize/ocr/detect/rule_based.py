@@ -1,1 +1,0 @@
-from digitize.ocr.detect import default_detector as default_detector

@@ -1,0 +1,148 @@
+"""Nothing is dropped, nothing is invented, and what is not read is reported."""
+
+import random
+
+import cv2
+import numpy as np
+import pytest
+from detection import SPOILS, fate, spoil
+from helpers import SHARED, cer, needs_shaping, needs_shared
+from PIL import Image
+from specimens.canvas import ENGLISH, Canvas, line_image
+
+import digitize
+from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
+from digitize.ocr.detect.track import Track
+
+pytestmark = needs_shaping
+
+
+def read(image):
+    return next(digitize.read(image))
+
+
+def small_page(seed=0):
+    canvas = Canvas(random.Random(seed), 900, 620)
+    return canvas, canvas.paragraph((60, 840), 50, 560)
+
+
+def unread_boxes(page):
+    return [region.box for region in page.regions if region.role == "unread"]
+
+
+def test_a_clean_page_has_nothing_unread():
+    canvas, lines = small_page()
+    page = read(canvas.image)
+    assert cer("\n".join(lines), page.text) < 1
+    assert (page.unread, unread_boxes(page)) == (0, [])
+
+
+@pytest.mark.parametrize("kind", SPOILS)
+def test_spoiled_lines_are_read_or_reported(kind):
+    pixels, rng = np.array(small_page()[0].image), random.Random(1)
+    chosen = read(pixels).lines[1::3]
+    for left, top, right, bottom in (line.box for line in chosen):
+        spoil(rng, pixels[top:bottom, left:right], kind)
+    page = read(pixels)
+    fates = [fate(line, page) for line in chosen]
+    assert "lost" not in fates
+    assert "reported" not in fates or page.unread > 0.04
+
+
+def test_a_page_too_blurred_to_read_is_unread_and_not_blank():
+    page = read(cv2.GaussianBlur(np.array(small_page()[0].image), (0, 0), 5))
+    assert page.status != "blank"
+    assert page.unread > 0.5
+
+
+def test_show_through_gives_no_text():
+    canvas, lines = small_page()
+    back = 255 - cv2.GaussianBlur(np.array(small_page(1)[0].image)[:, ::-1], (0, 0), 1)
+    assert not read(255 - back // 3).text
+    front = np.vstack([np.array(canvas.image), np.full_like(back, 255)])
+    page = read(np.minimum(front, 255 - np.tile(back, (2, 1)) // 5))
+    assert cer("\n".join(lines), page.text) < 3
+
+
+def test_faded_print_is_not_taken_for_show_through():
+    canvas, lines = small_page()
+    pixels = np.array(canvas.image)
+    pixels[310:] = 255 - (255 - pixels[310:]) // 3
+    assert cer("\n".join(lines), read(pixels).text) < 3
+
+
+def test_light_print_on_a_dark_band_is_read():
+    canvas = Canvas(random.Random(2), 900, 500)
+    canvas.draw.rectangle((40, 30, 860, 150), 70)
+    lines = canvas.put(80, 115, canvas.words(3), 1.8, ink=255)
+    lines += canvas.paragraph((60, 840), 190, 450)
+    assert cer("\n".join(lines), read(canvas.image).text) < 1
+
+
+def test_small_print_under_large_is_read():
+    canvas = Canvas(random.Random(3), 2000, 2600)
+    lines = canvas.paragraph((100, 1900), 100, 700, scale=2)
+    lines += canvas.paragraph((100, 1100), 2300, 2400, scale=0.7)
+    page = read(canvas.image)
+    assert len(page.lines) == len(lines)
+    assert cer("\n".join(lines), page.text) < 2
+
+
+def test_turned_words_have_true_boxes():
+    canvas, _ = small_page()
+    page = Image.new("L", (1100, 620), 255)
+    page.paste(canvas.image, (0, 0))
+    page.paste(line_image("विद्यालय पुस्तक", size=32).rotate(90, expand=True), (940, 150))
+    turned = [word for word in read(page).words if word.chars[0].angle % 360 > 45]
+    assert [word.text for word in turned] == ["विद्यालय", "पुस्तक"]
+    rows, columns = np.nonzero(np.asarray(page)[:, 920:] < 128)
+    ink = columns.min() + 920, rows.min(), columns.max() + 921, rows.max() + 1
+    assert type(turned[0].box).around(word.box for word in turned) == pytest.approx(ink, abs=4)
+    assert turned[0].box.top > turned[1].box.top
+
+
+def test_english_on_its_head_is_turned():
+    canvas = Canvas(random.Random(0), 1200, 900)
+    lines = canvas.paragraph((60, 1100), 60, 220, vocabulary=ENGLISH)
+    page = read(canvas.image.rotate(180))
+    assert page.rotation == 180
+    assert cer("\n".join(lines), page.text) < 2
+
+
+@pytest.mark.parametrize("size", [16, 30, 60, 120])
+@pytest.mark.parametrize("text", ["है", "७", "परिस्थिति", "छोटे-छोटे"])
+def test_a_word_cut_close_is_read_at_any_size(text, size):
+    pixels = np.array(line_image(text, size=size))
+    rows, columns = np.nonzero(pixels < 200)
+    tight = pixels[rows.min() - 2 : rows.max() + 3, columns.min() - 2 : columns.max() + 3]
+    assert read(tight).text == text + "\n"
+
+
+def level(left, right, y):
+    return Track(left, right, np.array([left, right]), np.array([y, y]), 10)
+
+
+def test_pieces_are_joined_whatever_their_order_and_cut_at_rules():
+    rng = random.Random(0)
+    for _ in range(30):
+        pieces = [
+            level(x, x + rng.uniform(46, 52), y + rng.uniform(-1, 1))
+            for y in range(0, 200, 20)
+            for x in range(0, 300, 50)
+        ]
+        lines = join_pieces(rng.sample(pieces, len(pieces)))
+        assert sorted(round(line.ys[0] / 20) for line in lines) == list(range(10))
+        assert all(line.left == 0 and (np.diff(line.xs) >= 0).all() for line in lines)
+        x = rng.uniform(20, 270)
+        cut = cut_at_rules(lines, np.array([[x - 1, -20, x + 1, 240]]))
+        assert len(cut) == 20
+        assert not any(piece.left < x < piece.right for piece in cut)
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "name", ["small_line_dropped", "bold_tight_lines_lost", "dot_matrix", "vertical_headers"]
+)
+def test_reported_cases_of_dropped_lines(name):
+    scan = SHARED / "data" / "reported" / f"{name}.png"
+    assert cer(scan.with_suffix(".gt.txt").read_text("utf-8"), read(scan).text) < 2
