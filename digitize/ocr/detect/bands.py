@@ -11,9 +11,9 @@ from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import turning
 
 #: A band is where its logit is over this.
-EDGE = -0.3
+EDGE = -0.5
 #: Somewhere in it the logit must be over this.
-PEAK = 0.4
+PEAK = -0.1
 #: It must cover this share of a square one core high.
 LEAST_AREA = 0.1
 #: The header line has a point every so many cores.

@@ -30,11 +30,13 @@ SCRAP_TRUST = 0.25
 PICTURE_TRUST = 0.25
 #: Print that reads with this much less confidence than its page does is spoiled.
 SPOILED = 0.17
-#: Half as much marks a long line as damaged, if the detector's score is also this much lower.
+#: With this much less, none of its text is worth keeping.
+RUINED = 0.27
+#: Half of SPOILED is enough, if the detector's score for the line is also this much lower.
 DAMAGED = 0.03
 #: Text has this many aksharas to a core, beyond a short piece's length. A smear gives fewer.
 LEAST_DENSITY = 0.4
-#: Amid print, handwriting on a ground under this share of its brightness is in a photograph.
+#: Amid print, poor writing on a ground under this share of its brightness is in a photograph.
 PHOTOGRAPHED = 0.85
 #: A line is in another script if this share of it is read so.
 FOREIGN_LINE = 0.6
@@ -138,28 +140,28 @@ def _is_text(reading: Reading, usual: _Usual) -> bool:
             return track.score > CLEAR_PRINT and not track.in_picture
         confidence = fmean(native_chances(reading) or [0])
     needed = LEAST_TRUST + PICTURE_TRUST * track.in_picture
-    if not reading.words or confidence * track.score < needed + SCRAP_TRUST / len(reading.chances):
+    # A lone digit's band is too small to score well, so a sure reading makes up for that.
+    score = max(track.score, LOOKS_LIKE_TEXT) if confidence >= SURE else track.score
+    if not reading.words or confidence * score < needed + SCRAP_TRUST / len(reading.chances):
         return False
     if (
         confidence < SURE
         and len(reading.chances) < LEAST_DENSITY * (track.length - SHORT) - foreign
     ):
         return False
-    if reading.handwritten:
-        darker = reading.strip.ground < PHOTOGRAPHED * usual.ground and not track.light
-        return not (darker and usual.printed)
-    return track.length <= SHORT or confidence > usual.confidence - SPOILED
+    spoiled = reading.handwritten or confidence < usual.confidence - SPOILED
+    darker = reading.strip.ground < PHOTOGRAPHED * usual.ground and not track.light
+    if spoiled and darker and usual.printed:
+        return False
+    return reading.handwritten or track.length <= SHORT or confidence > usual.confidence - RUINED
 
 
 def _is_half_read(reading: Reading, usual: _Usual) -> bool:
     """A damaged line that still gives some of its text, which is kept, but cannot be relied on."""
-    track, doubted = reading.track, reading.confidence < usual.confidence - SPOILED / 2
-    return (
-        doubted
-        and track.score < usual.score - DAMAGED
-        and track.length > 3 * SHORT
-        and not reading.handwritten
-    )
+    track = reading.track
+    allowed = SPOILED / 2 if track.score < usual.score - DAMAGED else SPOILED
+    doubted = reading.confidence < usual.confidence - allowed
+    return doubted and track.length > 3 * SHORT and not reading.handwritten
 
 
 def _looks_like_text(reading: Reading) -> bool:
