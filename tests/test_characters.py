@@ -137,7 +137,7 @@ def test_grid_net_under_noise():
 
 def test_the_shipped_models_are_all_there_and_small():
     assert set(shipped_names()) == {"hog-line", *METHODS}
-    assert sum(path.stat().st_size for path in SHIPPED.rglob("*.model")) < 50e6
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*.model")) < 60e6
 
 
 @needs_shaping

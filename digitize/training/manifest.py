@@ -10,7 +10,8 @@ MANIFEST = Path(__file__).with_name("manifest.tsv")
 SOURCES = (
     "fonts/**/*.[ot]tf", "fonts/FONTS.tsv", "unseen-fonts/*.ttf", "text/*.txt", "text/*.words",
     "text/more/*.xz", "printed/train/*/*", "printed/train/*.parquet", "handwritten/*_train.*",
-    "handwritten/strokes.npz", "handwritten/nhcd_all.parquet", "handwritten/dongre_all.parquet",
+    "handwritten/strokes.npz", "handwritten/mnist.npz",
+    "handwritten/nhcd_all.parquet", "handwritten/dongre_all.parquet",
 )  # fmt: skip
 
 
