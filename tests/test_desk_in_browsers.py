@@ -252,6 +252,8 @@ def test_nothing_typed_is_lost_to_a_reload_or_a_killed_desk(tab, out, notice, re
         stored(replace(page, out=moved), "पहला\nदूसरा फिर\nतीसरा")
         tab.until("state.textContent", "Stored")
         tab.go("about:blank")
+    # Firefox logs the requests that leaving a page cuts off.
+    tab.errors[:] = [error for error in tab.errors if "does not answer" not in error]
 
 
 def test_search_the_work_list_and_progress(tab, opened, desk, folder, notice, read):
@@ -278,7 +280,8 @@ def test_search_the_work_list_and_progress(tab, opened, desk, folder, notice, re
     tab.until(f"work.textContent.includes('{folder}/11.png')", False)
     tab.click("#filter")
     tab.type(f"{folder} ")
-    tab.shows("#books tr", f"{folder}/ 1 of 3")
+    tab.shows("#books tr a", f"{folder}/")
+    tab.shows("#books tr .progress", "1 of 3")
 
 
 def test_the_scan_zooms_and_pans_and_nothing_moves_under_the_pointer(tab, opened, read):
