@@ -24,6 +24,7 @@ PARTS = {
     "files": ("decoding", "own_text", "copying"),
     "detection": ("spoiled", "invented", "finding"),
     "structure": ("layouts", "regions", "languages"),
+    "proofreading": ("desk",),
     "forms": ("forms",),
     "characters": ("characters",),
 }
