@@ -30,6 +30,8 @@ NASALS = "ंँ"
 SVARITA, ANUDATTA, DOUBLE_SVARITA, VEDIC_ANUSVARA = "\u0951", "\u0952", "\u1cda", "\ua8f3"
 ACCENTS = SVARITA + ANUDATTA + DOUBLE_SVARITA
 DIGITS = _span(0x966, 0x96F)
+#: Even Sanskrit has these only now and then.
+RARE_LETTERS = "ॠऌॡॢॣ" + VEDIC_ANUSVARA
 #: The letters that older presses drew quite differently.
 REDRAWN = "अआओऔझणशलखछ"
 #: Letters with a full header line and a plain stem, by which a font is measured.

@@ -115,7 +115,7 @@ def test_a_word_cut_close_is_read_at_any_size(text, size):
     pixels = np.array(line_image(text, size=size))
     rows, columns = np.nonzero(pixels < 200)
     tight = pixels[rows.min() - 2 : rows.max() + 3, columns.min() - 2 : columns.max() + 3]
-    assert read(tight).text == text + "\n"
+    assert cer(text, read(tight).text) == 0
 
 
 def level(left, right, y):

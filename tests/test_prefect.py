@@ -104,7 +104,7 @@ def test_the_main_job_from_a_wheel(installed_wheel, tmp_path):
     )
     assert found.stdout.startswith(installed_wheel["PYTHONPATH"])
     done = cli("run", EXAMPLES, "out", env=installed_wheel, cwd=tmp_path)
-    assert done.stdout.startswith("Pages: 4 read, 0 blank, 0 with no text, 0 failed")
+    assert done.stdout.startswith("Pages: 5 read, 0 blank, 0 with no text, 0 failed")
     assert done.stderr == ""
     assert "report" in cli("report", "out", env=installed_wheel, cwd=tmp_path).stdout
 

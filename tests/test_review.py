@@ -46,8 +46,13 @@ def test_spoiled_lines_become_one_unread_block():
 
 
 def test_handwriting_and_hard_pages_are_kept_though_unsure():
-    assert len(reviewed(line(LINE, 125, 0.6, handwritten=True)).readings) == 4
+    assert len(reviewed(line(LINE, 125, 0.8, handwritten=True)).readings) == 4
     assert len(reviewed(confidence=0.6).readings) == 3
+
+
+def test_a_smear_that_passes_for_handwriting_is_unread():
+    text = reviewed(line(LINE, 125, 0.6, handwritten=True))
+    assert (len(text.readings), text.unread_share) == (3, 0.25)
 
 
 def test_handwriting_in_a_photograph_is_unread():

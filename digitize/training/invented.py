@@ -26,7 +26,7 @@ def nonsense(rng: random.Random) -> str:
     for _ in range(rng.randint(1, 4)):
         kind = rng.random()
         if kind < 0.15:
-            word += rng.choice(script.VOWELS[:-2])
+            word += rng.choice(script.VOWELS[:-2] + "ऋॠ")
         else:
             if kind < 0.4:
                 word += rng.choice(script.CONSONANTS + script.RA * 6) + script.VIRAMA

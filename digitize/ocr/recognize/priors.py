@@ -33,7 +33,7 @@ COLON_ODDS = 200.0
 #: That language is told from this many labels each way.
 COLON_REACH = 30
 #: Running text has too few of these to foretell them.
-_UNFORESEEN = RAISED + LOWERED + SYMBOLS + script.ACCENTS + script.VEDIC_ANUSVARA
+_UNFORESEEN = RAISED + LOWERED + SYMBOLS + script.ACCENTS + script.RARE_LETTERS
 _LETTER, _DIGIT, _LATIN_LETTER, _LATIN_DIGIT = 1, 2, 4, 8
 #: Latin digits do take Devanagari endings.
 _CLASHES = (_LETTER | _LATIN_LETTER, _DIGIT | _LATIN_DIGIT, _DIGIT | _LATIN_LETTER)

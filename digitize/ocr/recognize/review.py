@@ -24,7 +24,8 @@ from digitize.ocr.recognize.unread import blocks_of, passed_over, share_unread
 SURE = 0.9
 #: Text needs a confidence, times the detector's score, of this much.
 LEAST_TRUST = 0.3
-#: And this much more, shared among its aksharas, since a blot can pass for one or two.
+#: And this much more, shared among its aksharas, since a blot can pass for one or two. It is
+#: doubled for handwriting, in which almost any stroke can.
 SCRAP_TRUST = 0.25
 #: And this much more within a picture.
 PICTURE_TRUST = 0.25
@@ -42,6 +43,8 @@ PHOTOGRAPHED = 0.85
 FOREIGN_LINE = 0.6
 #: The detector's score for it must then be over this, since smears and noise are read so too.
 CLEAR_PRINT = 0.83
+#: And its words shorter than this, where a smear runs on.
+FOREIGN_WORD = 8.0
 #: A piece up to this long may be a speck, or a loose mark of another line.
 SHORT = 3.0
 #: It is a mark if its middle lies between these depths under that line's header line.
@@ -137,12 +140,14 @@ def _is_text(reading: Reading, usual: _Usual) -> bool:
     track, confidence = reading.track, reading.confidence
     if foreign := foreign_length(reading):
         if foreign > FOREIGN_LINE * track.length:
-            return track.score > CLEAR_PRINT and not track.in_picture
+            in_words = foreign < FOREIGN_WORD * len(reading.words)
+            return in_words and track.score > CLEAR_PRINT and not track.in_picture
         confidence = fmean(native_chances(reading) or [0])
     needed = LEAST_TRUST + PICTURE_TRUST * track.in_picture
     # A lone digit's band is too small to score well, so a sure reading makes up for that.
     score = max(track.score, LOOKS_LIKE_TEXT) if confidence >= SURE else track.score
-    if not reading.words or confidence * score < needed + SCRAP_TRUST / len(reading.chances):
+    scrap = SCRAP_TRUST * (1 + reading.handwritten)
+    if not reading.words or confidence * score < needed + scrap / len(reading.chances):
         return False
     if (
         confidence < SURE
@@ -153,15 +158,16 @@ def _is_text(reading: Reading, usual: _Usual) -> bool:
     darker = reading.strip.ground < PHOTOGRAPHED * usual.ground and not track.light
     if spoiled and darker and usual.printed:
         return False
-    return reading.handwritten or track.length <= SHORT or confidence > usual.confidence - RUINED
+    return track.length <= SHORT or confidence > usual.confidence - RUINED
 
 
 def _is_half_read(reading: Reading, usual: _Usual) -> bool:
     """A damaged line that still gives some of its text, which is kept, but cannot be relied on."""
     track = reading.track
-    allowed = SPOILED / 2 if track.score < usual.score - DAMAGED else SPOILED
-    doubted = reading.confidence < usual.confidence - allowed
-    return doubted and track.length > 3 * SHORT and not reading.handwritten
+    # Handwriting always scores lower than the print beside it.
+    damaged = track.score < usual.score - DAMAGED and not reading.handwritten
+    doubted = reading.confidence < usual.confidence - SPOILED / (1 + damaged)
+    return doubted and track.length > 3 * SHORT
 
 
 def _looks_like_text(reading: Reading) -> bool:

@@ -20,7 +20,7 @@ VOCABULARY_TEXT = 2_500_000
 LOOK_ALIKES = (
     "स्व", "ख", "रव", "घ", "ध", "भ", "म", "ब", "व", "थ", "य", "प", "ष", "ङ", "ड", "ढ", "ट", "ठ",
     "द्ध", "द्व", "द्य", "द्भ", "ह्म", "ह्य", "श्व", "श्च", "क्त", "त्त", "ँ", "़", "ृ", "ू", "ै", "ौ",
-    "र्.्?.?[ाेोीि]?ं", "र्.[ीेोि]", "[ैौी]ं",
+    "र्.्?.?[ाेोीि]?ं", "र्.[ीेोि]", "[ैौी]ं", "ऋ", "ॠ", "ॄ",
 )  # fmt: skip
 _BRACKETS = ("()", "()", "[]", "‘’", "‘’", "“”", "''", '""', "{}", "<>")
 _ENDINGS = [*",,,..;:!?--–—", script.DANDA, script.DOUBLE_DANDA, script.ABBREVIATION, ":-", "..."]
@@ -53,8 +53,8 @@ class Corpus:
         self._by_akshara = [words for words in by_akshara.values() if len(words) > 1]
         self._akshara_weights = list(accumulate(len(words) ** 0.3 for words in self._by_akshara))
         self._kinds = {
-            self._prose: 52, self._rare: 15, self._alike: 7, self._nonsense: 3, self._numbers: 7,
-            self._codes: 5, self._labels: 3, self._vedic: 4.5, self._romanised: 4.5,
+            self._prose: 52, self._rare: 15, self._alike: 7, self._nonsense: 7, self._numbers: 7,
+            self._codes: 5, self._labels: 3, self._vedic: 6, self._romanised: 4.5,
             self._foreign: 3,
         }  # fmt: skip
 
