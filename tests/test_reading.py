@@ -1,6 +1,6 @@
 import random
-import subprocess
 import re
+import subprocess
 import sys
 import unicodedata
 from itertools import pairwise
