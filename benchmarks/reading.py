@@ -89,7 +89,7 @@ def adaptation(data: Path, scratch: Path) -> None:
     """Five pages of a book teach a model, which is measured on the others and thrown away."""
     heading("Book", "`adapt`, CPU s", "CER % on its other pages, before", "After")
     books = [data / "printed" / "dev" / name for name in ("san_broken_type", "san_letterpress")]
-    books += [_book(data, font, scratch) for font in sorted(data.glob("unseen-fonts/*.ttf"))[:2]]
+    books += [_book(data, font, scratch) for font in sorted(data.glob("unseen-fonts/*.ttf"))]
     for book in books:
         scans = scans_in(book)
         taught = scans[1 :: len(scans) // 5][:5]

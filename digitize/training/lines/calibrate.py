@@ -12,7 +12,7 @@ from digitize.arrays import Array
 from digitize.networks import modelfile
 from digitize.ocr import strip
 from digitize.ocr.detect.track import Track
-from digitize.ocr.recognize.alphabet import to_labels, to_text
+from digitize.ocr.recognize.alphabet import FOREIGN, to_labels, to_text
 from digitize.ocr.recognize.line_model import LineModel
 from digitize.ocr.recognize.readings import Recognizer
 from digitize.ocr.recognize.spec import Calibration, LineSpec
@@ -65,10 +65,10 @@ def calibrate(path: Path, lines: Sequence[Line]) -> Calibration:
                 for word, verdict in zip(
                     reading.words, judge_words([w.text for w in reading.words], truth), strict=True
                 )
-                if verdict is not None and word.confidence and not reading.handwritten
+                if verdict is not None and FOREIGN not in reading.text and not reading.handwritten
             ]
         )
-        costs.append(-np.log(judged[:, 0]))
+        costs.append(-np.log(judged[:, 0] + np.finfo(float).tiny))
         right = judged[:, 1] > 0
     fitted = Calibration(*_likeliest(np.column_stack(costs), right).round(4).tolist())
     arrays = {name: file[name] for name in file.names()}
