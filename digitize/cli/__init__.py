@@ -16,7 +16,7 @@ from digitize.errors import DigitizeError
 app = click.CommandCollection(
     "digitize",
     [module.commands for module in (running, reading, results, querying, proofreading, training)],
-    help="Read scans of printed Hindi, Marathi, Sanskrit and Nepali into text and Parquet.",
+    help="Read scans of Hindi, Marathi, Sanskrit and Nepali into text and Parquet.",
     context_settings={"show_default": True, "max_content_width": 100},
 )
 click.version_option(package_name="devanagari-digitize")(app)
