@@ -12,7 +12,7 @@ from specimens.judge import judge
 from specimens.layouts import KINDS, specimen
 
 import digitize
-from digitize.ocr.layout.languages import languages_of
+from digitize.ocr.languages import languages_of
 from digitize.page import BODY_ROLES, Box, Page, Word
 from digitize.page.linking import link_pages
 from digitize.training.which_language import FILES, split

@@ -49,8 +49,9 @@ def test_spoiled_lines_are_read_or_reported(kind):
     assert "reported" not in fates or page.unread > 0.04
 
 
-def test_a_page_too_blurred_to_read_is_unread_and_not_blank():
-    page = read(cv2.GaussianBlur(np.array(small_page()[0].image), (0, 0), 5))
+@pytest.mark.parametrize("blur", [4, 5, 6])
+def test_a_page_too_blurred_to_read_is_unread_and_not_blank(blur):
+    page = read(cv2.GaussianBlur(np.array(small_page()[0].image), (0, 0), blur))
     assert page.status != "blank"
     assert page.unread > 0.5
 

@@ -4,7 +4,7 @@ import pytest
 from specimens import prose
 from typeset import PITCH, Forme
 
-from digitize.ocr.layout.languages import languages_of
+from digitize.ocr.languages import languages_of
 
 
 @pytest.mark.parametrize("pitch", [22, 27, 58])

@@ -8,7 +8,7 @@ import numpy as np
 
 from digitize import script
 from digitize.networks import modelfile
-from digitize.ocr.layout.languages import DEVANAGARI, HASH_BITS, MODEL, STEP, letters_of, runs_in
+from digitize.ocr.languages import DEVANAGARI, HASH_BITS, MODEL, STEP, letters_of, runs_in
 from digitize.page import Language
 from digitize.training.options import data_argument
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from digitize.arrays import Array
 from digitize.ingest.scan import Scan
-from digitize.ocr.layout.languages import languages_of
+from digitize.ocr.languages import languages_of
 from digitize.ocr.layout.passages import Passage
 from digitize.ocr.layout.phrases import Block
 from digitize.ocr.prepare.frame import Frame, moved

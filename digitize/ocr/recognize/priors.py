@@ -10,7 +10,7 @@ import numpy as np
 
 from digitize import script
 from digitize.arrays import Array, running_sum
-from digitize.ocr.layout.languages import languages_of
+from digitize.ocr.languages import languages_of
 from digitize.ocr.recognize.alphabet import LOWERED, RAISED, SPACE, SYMBOLS, to_text
 from digitize.ocr.recognize.language import ORDER, LanguageModel
 from digitize.ocr.recognize.lattice import Ambiguity

@@ -19,6 +19,8 @@ SAMPLE = 4
 LEAST_SAMPLE = 25.0
 #: A mirror must raise their evidence by this factor. Then only a line that it lowers as much stays.
 MIRROR_GAIN = 1.25
+#: And give this many sure aksharas a core: a blur that reads neither way is no show-through.
+LEAST_EVIDENCE = 0.1
 
 
 def without_show_through(readings: list[Reading], recognizer: Recognizer) -> list[Reading]:
@@ -28,10 +30,10 @@ def without_show_through(readings: list[Reading], recognizer: Recognizer) -> lis
     doubted = [r for r in readings if r.strip.contrast < faint and (by_chance or not _is_sure(r))]
     doubted.sort(key=lambda reading: -reading.track.length)
     sample = doubted[:SAMPLE]
-    if sum(reading.track.length for reading in sample) < LEAST_SAMPLE:
+    if (length := sum(reading.track.length for reading in sample)) < LEAST_SAMPLE:
         return readings
     mirrored = _in_mirror(sample, recognizer)
-    if sum(mirrored) <= MIRROR_GAIN * sum(map(_evidence, sample)):
+    if sum(mirrored) <= max(MIRROR_GAIN * sum(map(_evidence, sample)), LEAST_EVIDENCE * length):
         return readings
     mirrored += _in_mirror(doubted[SAMPLE:], recognizer)
     behind = {
