@@ -75,10 +75,10 @@ def adapt(folder: Path, model: Path, recognizer: str) -> None:
     outcome = tune(folder, _writable(model), recognizer)
     print(f"Learnt from {outcome.learnt_from} lines. On {outcome.held_back} that were held back:")
     print(f"CER {outcome.before:.2f}% before, {outcome.after:.2f}% after.")
-    if outcome.after < outcome.before:
+    if outcome.helped:
         print(plain(f"Use it with --recognizer {model}"))
     else:
-        print("It did not help, and no model was changed. Add pages, or check their truth.")
+        print("It did not clearly help, and no model was changed. Add pages, or check their truth.")
 
 
 @commands.command()

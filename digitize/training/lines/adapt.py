@@ -29,12 +29,14 @@ from digitize.training.truth import labelled_in
 #: One line in this many is held back, to measure by.
 HELD_BACK = 6
 LEAST_LINES = 12
-STEPS, BATCH_LENGTH, RATE = 250, 4096, 1.2e-4
+STEPS, BATCH_LENGTH, RATE = 500, 4096, 3e-4
 #: A few pages make the network forget the letters that they lack, so it goes only one of these
 #: shares of the way to the tuned weights.
-SHARES = (0.5, 1.0)
+SHARES = (0.7, 1.0)
 #: It goes further only if that leaves no more than this share of the errors.
 CLEARLY = 0.75
+#: It has helped if it leaves under this share of the errors. Less may be only a typist's habits.
+HELPS = 0.85
 #: A book with more than this share of handwritten lines adapts the model for handwriting.
 MANUSCRIPT = 0.5
 
@@ -47,6 +49,10 @@ class Outcome(NamedTuple):
     #: Character error rates on the held-back lines, in percent.
     before: float
     after: float
+
+    @property
+    def helped(self) -> bool:
+        return self.after < HELPS * self.before
 
 
 def adapt(folder: Path, target: Path, base: str) -> Outcome:
@@ -66,11 +72,12 @@ def adapt(folder: Path, target: Path, base: str) -> Outcome:
     written = fmean(reading.handwritten for reading, _ in lines) > MANUSCRIPT
     start = shipped_part(LineSpec.of(file).handwriting or "") if written else file
     before, (after, model) = _error(base, held), _tuned(start, _drawing(lines, start), held)
-    if after < before:
+    outcome = Outcome(len(lines), len(held), before, after)
+    if outcome.helped:
         write_bytes(target, model)
     elif not target.exists():
         write_bytes(target, file.path.read_bytes())
-    return Outcome(len(lines), len(held), before, after)
+    return outcome
 
 
 def _drawing(lines: Lines, file: ModelFile) -> Draw:
