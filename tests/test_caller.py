@@ -47,7 +47,7 @@ def test_no_setting_changes(tmp_path):
     subprocess.run([sys.executable, "-W", "error", "-c", CALLER, *paths], check=True)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")  # Of other tests' sockets.
 @pytest.mark.parametrize("ending", ["png", "jpg", "tif", "webp", "gif", "avif"])
 def test_a_page_past_pillows_limit_is_read_and_the_limit_stays(tmp_path, monkeypatch, ending):
     Image.new("L", (200, 200), 255).save(path := tmp_path / f"a.{ending}")
