@@ -46,16 +46,4 @@ class PeriodicEigenspace(Estimator, periodic.PeriodicEigenspace):
     __doc__ = periodic.PeriodicEigenspace.__doc__
 
 
-METHODS: dict[str, type[Estimator]] = {
-    kind.method: kind
-    for kind in (
-        HogSVM,
-        HogKNN,
-        HogMLP,
-        HogHand,
-        GridNet,
-        Laplacian,
-        Eigenspace,
-        PeriodicEigenspace,
-    )
-}
+METHODS: dict[str, type[Estimator]] = {kind.method: kind for kind in Estimator.__subclasses__()}

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from digitize.arrays import Array, weighted_quantile
-from digitize.networks.modelfile import SHIPPED, ModelFile
+from digitize.networks.modelfile import ModelFile, part_path
 from digitize.networks.runtime import open_network
 from digitize.ocr.detect import channels
 from digitize.ocr.detect.areas import find_areas
@@ -21,7 +21,7 @@ from digitize.ocr.detect.snap import snap_to_header
 from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import Frame, Pyramid, turning
 
-SHIPPED_DETECTOR = SHIPPED / "parts" / "detector.model"
+SHIPPED_DETECTOR = part_path("detector")
 #: A page is first seen with at most this many pixels.
 FIRST_PIXELS = 400_000
 #: But at no smaller scale than this, or the small print of a broadsheet would not be noticed.
