@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 import pytest
+from desks import served
 from helpers import EXAMPLES, ROOT, run
 from PIL import Image
 
@@ -33,6 +34,18 @@ def slips(notice):
         for b in (line.box for line in page.lines[1:7])
     ]
     return [(crop, next(digitize.read(crop)).text) for crop in crops]
+
+
+@pytest.fixture(scope="module")
+def read(notice):
+    return next(digitize.read(notice))
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    out = tmp_path_factory.mktemp("desk") / "out"
+    with served(out) as (_, address):
+        yield out, address
 
 
 @pytest.fixture

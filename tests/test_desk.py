@@ -9,11 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from urllib.parse import urlencode, urlsplit
 
-import pytest
 from desks import planted, served, shelve
 from helpers import cli, eventually, run, save_pages
 
-import digitize
 from digitize.export.exports import export_document
 from digitize.proofread.access import open_door
 from digitize.proofread.desk import Desk
@@ -22,18 +20,6 @@ from digitize.store.edits import Edit
 from digitize.store.mending import record
 from digitize.store.results import Results
 from digitize.store.search import search
-
-
-@pytest.fixture(scope="module")
-def read(notice):
-    return next(digitize.read(notice))
-
-
-@pytest.fixture(scope="module")
-def desk(tmp_path_factory):
-    out = tmp_path_factory.mktemp("desk") / "out"
-    with served(out) as (_, address):
-        yield out, address
 
 
 def ask(address, path, body=None, **headers):

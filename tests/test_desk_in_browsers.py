@@ -10,7 +10,6 @@ from browsers import one
 from desks import planted, served, shelve
 from helpers import eventually, needs_program
 
-import digitize
 from digitize.page import Region
 from digitize.proofread.report import build_report
 
@@ -45,18 +44,6 @@ def tab(pair):
     yield pair[0]
     errors = [tab.errors.pop() for tab in pair for _ in list(tab.errors)]
     assert not errors
-
-
-@pytest.fixture(scope="module")
-def read(notice):
-    return next(digitize.read(notice))
-
-
-@pytest.fixture(scope="module")
-def desk(tmp_path_factory):
-    out = tmp_path_factory.mktemp("desk") / "out"
-    with served(out) as (_, address):
-        yield out, address
 
 
 @pytest.fixture
