@@ -4,10 +4,11 @@ Each check raises `DamageError`. A file is mostly damaged by being cut short, or
 download that leaves a block of zeros in it.
 """
 
-import io
 import re
 import struct
 import zlib
+from collections.abc import Iterator
+from contextlib import closing
 from typing import Any
 
 import numpy as np
@@ -74,12 +75,26 @@ def check_jpeg(data: bytes) -> None:
 
 def check_flate(data: bytes, size: int | None = None) -> None:
     """`size` is the least that it should hold, where that is known."""
+    for _ in _inflated(data, size):
+        pass
+
+
+def decode_flate(data: bytes, size: int) -> bytearray:
+    """Its first `size` bytes, of which a few may be missing."""
+    kept = bytearray()
+    for chunk in _inflated(data, size):
+        kept += chunk[: size - len(kept)]
+    return kept
+
+
+def _inflated(data: bytes, size: int | None) -> Iterator[bytes]:
     inflater, count, checksum = zlib.decompressobj(-zlib.MAX_WBITS), 0, 1
     try:
         rest = data[2:]  # Without its header, so that a wrong checksum can be told from worse.
         while not inflater.eof and (chunk := inflater.decompress(rest, _CHUNK)):
             count, checksum = count + len(chunk), zlib.adler32(chunk, checksum)
             rest = inflater.unconsumed_tail
+            yield chunk
     except zlib.error as error:
         raise DamageError(CORRUPT) from error
     # Some writers only flush the stream, and some leave out its checksum.
@@ -109,7 +124,8 @@ def check_fax(data: bytes, width: int, height: int, **parameters: Any) -> None:
 
 def _decode_fax(data: bytes, width: int, height: int, parameters: dict[str, Any]) -> Array:
     import pikepdf
-    import pypdfium2 as pdfium
+
+    from digitize.ingest.pdf_bitmaps import page_showing
 
     with pikepdf.new() as pdf:
         fax = pdf.make_stream(
@@ -123,14 +139,8 @@ def _decode_fax(data: bytes, width: int, height: int, parameters: dict[str, Any]
             DecodeParms={"/Columns": width}
             | {f"/{key}": value for key, value in parameters.items()},
         )
-        page = pdf.add_blank_page()
-        page.contents_add(f"{page.add_resource(fax, pikepdf.Name.XObject)} Do".encode())
-        pdf.save(file := io.BytesIO())
-    viewer = pdfium.PdfDocument(file)
-    try:
-        return np.array(next(viewer[0].get_objects()).get_bitmap().to_numpy())
-    finally:
-        viewer.close()
+        with closing(page_showing(pdf, fax)) as viewer:
+            return np.array(next(viewer[0].get_objects()).get_bitmap().to_numpy())
 
 
 def check_jbig2(data: bytes) -> None:

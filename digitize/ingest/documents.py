@@ -27,6 +27,10 @@ class Document(Protocol):
         """The page in colour, for people to look at, at about this size or larger."""
         ...
 
+    def embedded_image(self, index: int) -> bytes | None:
+        """A JPEG or TIFF file of a PDF's page, where it stores one that is all that it shows."""
+        ...
+
     def close(self) -> None: ...
 
 

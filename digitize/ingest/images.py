@@ -42,11 +42,14 @@ class ImageDocument:
         self._file.close()
 
     def scan(self, index: int) -> Scan:
-        with self._frame(index) as image:
+        with self._frame(index, checked=False) as image:
             resolution = resolution_of(image)
             return _squared(self._grey(image), resolution)
 
     def text(self, index: int, scan: Scan) -> None:
+        return None
+
+    def embedded_image(self, index: int) -> None:
         return None
 
     def picture(self, index: int, longest: int = MAX_SIDE) -> Image.Image:
@@ -90,7 +93,8 @@ class ImageDocument:
         return list(range(count))
 
     @contextmanager
-    def _frame(self, index: int) -> Iterator[Image.Image]:
+    def _frame(self, index: int, checked: bool = True) -> Iterator[Image.Image]:
+        """A TIFF's strips need not be `checked` for `_grey`, which does so itself."""
         place, reusable = self._places[index], False
         if place is None:
             raise UnreadableError(
@@ -103,7 +107,7 @@ class ImageDocument:
                 with borrowed.decoding(*image.size):
                     # A TIFF's frame that has been loaded no longer knows that it was turned.
                     forgets = self._kind == "TIFF" and orientation_of(image) != 1
-                    if isinstance(image, TiffImagePlugin.TiffImageFile):
+                    if checked and isinstance(image, TiffImagePlugin.TiffImageFile):
                         tiffs.check_strips(image, self._file)
                     yield image
                 # Opening a long file again would walk through all the frames before this one.
@@ -149,6 +153,10 @@ class ImageDocument:
         return self._file.read(-1 if part.stop is None else part.stop - part.start)
 
     def _grey(self, image: Image.Image) -> Array:
+        if isinstance(image, TiffImagePlugin.TiffImageFile):
+            if (grey := tiffs.jpeg_grey(image, self._file)) is not None:
+                return grey
+            tiffs.check_strips(image, self._file)
         if self._kind == "JPEG":
             grey = damage.decode_jpeg(self._bytes())
             if grey is not None and image.mode != "CMYK":

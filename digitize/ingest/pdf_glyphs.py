@@ -4,7 +4,7 @@ import ctypes
 import math
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
@@ -15,7 +15,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from digitize import script
-from digitize.ingest.pdf_drawing import is_invisible
+from digitize.ingest.pdf_shown import TEXT, Shown
 from digitize.ingest.text import UNMAPPED, upright
 
 # Distances are in ems.
@@ -63,10 +63,12 @@ class Mark(NamedTuple):
     gap: _Gap
 
 
-def marks_by_word(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix) -> Iterator[list[Mark]]:
+def marks_by_word(
+    page: pdfium.PdfPage, shown: list[Shown], to_pixels: pdfium.PdfMatrix
+) -> Iterator[list[Mark]]:
     word: list[Mark] = []
     reach = 0.0
-    for mark in _marks(page, to_pixels):
+    for mark in _marks(page, shown, to_pixels):
         start, _, end, _ = upright(mark.edges, mark.run.angle or 0)
         if word and _parts(word[-1], mark, start - reach, reach - end):
             yield word
@@ -96,14 +98,15 @@ def _parts(last: Mark, mark: Mark, on: float, back: float) -> bool:
     return abs(mark.run.baseline - last.run.baseline) < 1 or on > RAISED_SPACE * em
 
 
-def _marks(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix) -> list[Mark]:
-    items = list(page.get_objects([raw.FPDF_PAGEOBJ_TEXT]))
+def _marks(page: pdfium.PdfPage, shown: list[Shown], to_pixels: pdfium.PdfMatrix) -> list[Mark]:
+    texts = [(item, _stating(item.handle)) for item in shown if item.kind == TEXT]
     runs: dict[int | None, Run] = {}
     spans = []
-    for _, group in groupby(items, key=lambda item: _address(_stating(item) or item.raw)):
-        if shown := [item for item in group if not is_invisible(item)]:
-            spans.append((run := _run(shown, to_pixels), shown))
-            runs |= {_address(item.raw): run for item in shown}
+    for _, group in groupby(texts, key=lambda pair: _address(pair[1] or pair[0].handle)):
+        items, statings = zip(*group, strict=True)
+        spans.append((run := _run(items, statings[0], to_pixels), items))
+        for item in items:
+            runs[_address(item.handle)] = run
     with closing(page.get_textpage()) as text:
         marks = list(_characters(text, runs, to_pixels))
     if all(run.stated is None for run, _ in spans):
@@ -113,8 +116,8 @@ def _marks(page: pdfium.PdfPage, to_pixels: pdfium.PdfMatrix) -> list[Mark]:
     for mark in marks:
         by_run[mark.run].append(mark)
     marks, spaced = [], False
-    for run, shown in spans:
-        edges = _edges(shown, to_pixels)
+    for run, items in spans:
+        edges = _edges(items, to_pixels)
         own = by_run[run] if run.stated is None else list(_stated(run, edges))
         if own and (spaced or any(mark.gap == "space" for mark in by_run[run][:1])):
             own[0] = own[0]._replace(gap="space")
@@ -158,40 +161,36 @@ def _stated(run: Run, ink: Edges) -> Iterator[Mark]:
             yield Mark(letter, run, upright((start, top, end, bottom), -angle), ink, gap)
 
 
-def _run(items: list[pdfium.PdfObject], to_pixels: pdfium.PdfMatrix) -> Run:
+def _run(items: Sequence[Shown], stating: Any, to_pixels: pdfium.PdfMatrix) -> Run:
     first, size = items[0], ctypes.c_float()
-    matrix = first.get_matrix().multiply(_outward(first, to_pixels))
+    matrix = first.matrix().multiply(to_pixels)
     degrees = math.degrees(math.atan2(-matrix.b, matrix.a))
     angle = round(degrees / 90) * 90
-    raw.FPDFTextObj_GetFontSize(first, size)
+    raw.FPDFTextObj_GetFontSize(first.handle, size)
     return Run(
-        tuple(item.raw for item in items),
-        _address(raw.FPDFTextObj_GetFont(first)) or 0,
+        tuple([item.handle for item in items]),
+        _address(raw.FPDFTextObj_GetFont(first.handle)) or 0,
         angle % 360 if abs(degrees - angle) <= MOST_SLANT else None,
         max(abs(size.value) * math.hypot(matrix.c, matrix.d), 1),
         upright((matrix.e, matrix.f) * 2, angle)[1],
-        _actual_text(mark) if (mark := _stating(first)) else None,
+        _actual_text(stating) if stating else None,
     )
 
 
-def _edges(items: list[pdfium.PdfObject], to_pixels: pdfium.PdfMatrix) -> Edges:
-    boxes = [_outward(item, to_pixels).on_rect(*item.get_bounds()) for item in items]
+def _edges(items: Sequence[Shown], to_pixels: pdfium.PdfMatrix) -> Edges:
+    boxes = [to_pixels.on_rect(*item.bounds()) for item in items]
     inked = [box for box in boxes if box[0] < box[2] and box[1] < box[3]] or boxes[:1]
     lefts, tops, rights, bottoms = zip(*inked, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def _outward(item: pdfium.PdfObject, to_pixels: pdfium.PdfMatrix) -> pdfium.PdfMatrix:
-    """From the space of whatever holds the object."""
-    if (holder := item.container) is None:
-        return to_pixels
-    return holder.get_matrix().multiply(_outward(holder, to_pixels))
-
-
-def _stating(item: pdfium.PdfObject) -> Any:
+def _stating(handle: Any) -> Any:
     """The mark that gives the object's ActualText, if one does."""
-    marks = (raw.FPDFPageObj_GetMark(item, n) for n in range(raw.FPDFPageObj_CountMarks(item)))
-    return next((m for m in marks if raw.FPDFPageObjMark_GetParamValueType(m, b"ActualText")), None)
+    for index in range(raw.FPDFPageObj_CountMarks(handle)):
+        mark = raw.FPDFPageObj_GetMark(handle, index)
+        if raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"):
+            return mark
+    return None
 
 
 def _actual_text(mark: Any) -> str:

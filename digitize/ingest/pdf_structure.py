@@ -1,14 +1,14 @@
 """What PDFium does not tell of a PDF: the streams that each page draws, and their damage."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import dataclass, field
+from itertools import chain
 
 import pikepdf
-import simplejpeg
-from pikepdf import Dictionary, Name, Object, Stream
+from pikepdf import Name, Object, Stream
+from pypdfium2 import raw
 
 from digitize.errors import UnreadableError
-from digitize.ingest import damage
 from digitize.ingest.pdf_objects import (
     contents_of,
     dictionary,
@@ -17,55 +17,60 @@ from digitize.ingest.pdf_objects import (
     listed,
     steps_of,
 )
-
-Size = tuple[int, int]
-_COMPONENTS = {"/DeviceRGB": 3, "/CalRGB": 3, "/Lab": 3, "/DeviceCMYK": 4}
-_FAX_PARAMETERS = ("K", "Columns", "EncodedByteAlign", "EndOfLine")
-#: With any of these, an image does not look as its data does.
-_ALTERING = ("/SMask", "/Mask", "/ImageMask", "/OC", "/SMaskInData")
+from digitize.ingest.pdf_shown import Shown
+from digitize.ingest.pdf_streams import (
+    Size,
+    check_bytes,
+    check_image,
+    filters_of,
+    is_opaque,
+    masks_of,
+    size_of,
+)
 
 
 @dataclass
 class Parts:
     """The streams that a page draws with."""
 
-    images: list[Object] = field(default_factory=list)
+    #: By their size.
+    images: defaultdict[Size, list[Object]] = field(default_factory=lambda: defaultdict(list))
     fonts: list[Object] = field(default_factory=list)
+    #: Those of the document's streams that have been found whole, as pages share fonts and logos.
+    sound: set[tuple[int, int]] = field(default_factory=set)
+    #: It has marked content that a viewer may leave out.
+    optional: bool = False
     #: It names something to draw that the file does not hold.
     incomplete: bool = False
 
     def finest(self, size: Size) -> Size:
         """The pixels that an image of this size shows: its mask's, if that has more."""
-        masks = [mask for one in self.images if size_of(one) == size for mask in _masks(one)]
+        masks = [mask for one in self.images[size] for mask in masks_of(one)]
         return max([size, *map(size_of, masks)], key=lambda sides: sides[0] * sides[1])
 
     def is_opaque(self, size: Size) -> bool:
-        alike = [one for one in self.images if size_of(one) == size]
-        altering = (one.get(key) for one in alike for key in _ALTERING)
-        return bool(alike) and not any(isinstance(value, Object) or value for value in altering)
+        alike = self.images[size]
+        return bool(alike) and all(map(is_opaque, alike))
 
-    def plain_jpeg(self) -> bytes | None:
-        """The page's only image, if it is a JPEG that looks as it would by itself."""
-        if len(self.images) != 1:
-            return None
-        (image,) = self.images
-        space = _colour_space(image)
-        plain = (
-            _filters(image)[-1:] == ["/DCTDecode"]
-            and self.is_opaque(size_of(image))
-            and space in ("/DeviceGray", "/DeviceRGB", "/ICCBased")
-            and _components(image) != 4
-            and list(image.get("/Decode", [])) in ([], [0, 1], [0, 1] * 3)
-            and "/ColorTransform" not in _parameters(image)
-        )
-        return data if plain and _has_size(data := _innermost(image), image) else None
+    def has_jpeg2000(self) -> bool:
+        return any("/JPXDecode" in filters_of(image) for image in chain(*self.images.values()))
 
-    def check(self) -> None:
-        for image in self.images:
-            for stream in (image, *_masks(image)):
-                _check_image(stream)
-        for font in self.fonts:
-            _check_bytes(font)
+    def stream_of(self, image: Shown) -> Object | None:
+        """PDFium does not name an image's object, so it is known by its size and length."""
+        found = self.images[image.size()]
+        if len(found) > 1:
+            length = raw.FPDFImageObj_GetImageDataRaw(image.handle, None, 0)
+            found = [one for one in found if one.get("/Length") == length]
+        return found[0] if len(found) == 1 else None
+
+    def check(self, but: Object | None = None) -> None:
+        """`but` is an image that has been checked by decoding it."""
+        images = [s for image in chain(*self.images.values()) for s in (image, *masks_of(image))]
+        for streams, check in ((images, check_image), (self.fonts, check_bytes)):
+            for stream in streams:
+                if stream.objgen not in self.sound and (but is None or stream.objgen != but.objgen):
+                    check(stream)
+                    self.sound.add(stream.objgen)
 
 
 def refuse_wrappers(pdf: pikepdf.Pdf) -> None:
@@ -79,18 +84,19 @@ def refuse_wrappers(pdf: pikepdf.Pdf) -> None:
         raise UnreadableError("the PDF is an XFA form: print it to a plain PDF from Acrobat")
 
 
-def parts_of(page: pikepdf.Page) -> Parts:
+def parts_of(page: pikepdf.Page, sound: set[tuple[int, int]]) -> Parts:
     """Raises `DamageError` if what the page says to draw is itself damaged."""
     streams = contents_of(page.obj)
-    parts = Parts(incomplete=len(streams) < len(listed(page.obj.get("/Contents"))) or not streams)
+    resources = dictionary(page.obj, "/Resources")
+    parts = Parts(
+        sound=sound,
+        optional=bool(len(dictionary(resources, "/Properties"))),
+        incomplete=len(streams) < len(listed(page.obj.get("/Contents"))) or not streams,
+    )
     for stream in streams:
-        _check_bytes(stream)
-    _gather(page.obj, dictionary(page.obj, "/Resources"), parts, set())
+        check_bytes(stream)
+    _gather(page.obj, resources, parts, set())
     return parts
-
-
-def size_of(image: Object) -> Size:
-    return int(image.get("/Width", 0)), int(image.get("/Height", 0))
 
 
 def _gather(holder: Object, resources: Object, parts: Parts, seen: set[tuple[int, int]]) -> None:
@@ -108,10 +114,10 @@ def _gather(holder: Object, resources: Object, parts: Parts, seen: set[tuple[int
         if operator == "Tf":
             parts.fonts.append(found)
         elif found.get("/Subtype") == Name.Form:
-            _check_bytes(found)
+            check_bytes(found)
             _gather(found, dictionary(found, "/Resources") or resources, parts, seen)
         else:
-            parts.images.append(found)
+            parts.images[size_of(found)].append(found)
 
 
 def _named(holder: Object) -> set[tuple[str, Name]]:
@@ -122,87 +128,3 @@ def _named(holder: Object) -> set[tuple[str, Name]]:
         for operand in list(step.operands)[-2:]
         if isinstance(operand, Name)
     }
-
-
-def _masks(image: Object) -> Iterator[Object]:
-    return (mask for key in ("/SMask", "/Mask") if isinstance(mask := image.get(key), Stream))
-
-
-def _filters(stream: Object) -> list[str]:
-    return [str(name) for name in listed(stream.get("/Filter"))]
-
-
-def _parameters(stream: Object) -> Object:
-    last = listed(stream.get("/DecodeParms"))[-1:]
-    return last[0] if last and isinstance(last[0], Dictionary) else Dictionary()
-
-
-def _colour_space(image: Object) -> str:
-    return str(next(iter(listed(image.get("/ColorSpace"))), ""))
-
-
-def _components(image: Object) -> int:
-    if (space := _colour_space(image)) == "/ICCBased":
-        profile = image.ColorSpace[1]
-        return int(profile.get("/N", 1)) if isinstance(profile, Stream) else 1
-    return _COMPONENTS.get(space, 1)
-
-
-def _innermost(stream: Object) -> bytes:
-    """The data as its last filter is given it."""
-    outer, data = _filters(stream)[:-1], stream.read_raw_bytes()
-    if not data and stream.get("/Length"):  # qpdf found no end to it.
-        raise damage.DamageError(damage.CUT_SHORT)
-    if not outer:
-        return data
-    if outer[0] == "/FlateDecode":
-        damage.check_flate(data)
-    with pikepdf.new() as scratch:
-        copy = scratch.make_stream(data, Filter=[Name(name) for name in outer])
-        return _decoded(copy)
-
-
-def _decoded(stream: Object) -> bytes:
-    try:
-        return stream.read_bytes(pikepdf.StreamDecodeLevel.specialized)
-    except pikepdf.PdfError as error:
-        raise damage.DamageError(damage.CORRUPT) from error
-
-
-def _check_bytes(stream: Object) -> None:
-    if _filters(stream)[-1:] == ["/FlateDecode"]:
-        damage.check_flate(_innermost(stream))
-
-
-def _has_size(jpeg: bytes, image: Object) -> bool:
-    """Some scanners state a JPEG's height only in the PDF, which PDFium allows."""
-    try:
-        height, width, *_ = simplejpeg.decode_jpeg_header(jpeg, strict=False)
-    except (ValueError, KeyError):
-        return False
-    return (width, height) == size_of(image)
-
-
-def _check_image(image: Object) -> None:
-    (width, height), parameters = size_of(image), _parameters(image)
-    bits = width * int(image.get("/BitsPerComponent", 1)) * _components(image)
-    size = height * -(-bits // 8)
-    match _filters(image)[-1:]:
-        case ["/DCTDecode"]:
-            if _has_size(data := _innermost(image), image):
-                damage.check_jpeg(data)
-            elif b"\xff\xd8\xff" not in data:
-                raise damage.DamageError(damage.CORRUPT)
-        case ["/FlateDecode"]:
-            damage.check_flate(_innermost(image), size)
-        case ["/CCITTFaxDecode"]:
-            given = {
-                key: parameters[f"/{key}"] for key in _FAX_PARAMETERS if f"/{key}" in parameters
-            }
-            damage.check_fax(_innermost(image), width, height, **given)
-        case ["/JBIG2Decode"]:
-            damage.check_jbig2(_innermost(image))
-        case ["/JPXDecode"]:
-            damage.check_jpeg2000(_innermost(image))
-        case _ if len(_decoded(image)) < size * (1 - damage.SPARE_ROWS):
-            raise damage.DamageError(damage.CUT_SHORT)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from digitize.arrays import Array
-from digitize.ingest.pdf_drawing import draw, to_pixels
+from digitize.ingest.pdf_drawing import Drawing
 from digitize.ingest.pdf_glyphs import Mark, marks_by_word
+from digitize.ingest.pdf_shown import to_pixels
 from digitize.ingest.text import Glyph, TextWord
 from digitize.page import Box
 
@@ -27,9 +27,9 @@ SIDE = 0.4
 
 
 class PdfText:
-    def __init__(self, page: pdfium.PdfPage, width: int, height: int) -> None:
-        self._page, self._size = page, (width, height)
-        groups = marks_by_word(page, to_pixels(page, width, height))
+    def __init__(self, drawing: Drawing, width: int, height: int) -> None:
+        self._drawing, self._size = drawing, (width, height)
+        groups = marks_by_word(drawing.page, drawing.shown, to_pixels(drawing.page, width, height))
         self._marks_of = {_word(marks): marks for marks in groups if marks[0].run.angle is not None}
         #: All but those that slant, or are drawn as invisible.
         self.words = list(self._marks_of)
@@ -48,10 +48,10 @@ class PdfText:
         part = (*boxes[:, :2].min(0).tolist(), *boxes[:, 2:].max(0).tolist())
         runs = [handle for run in {mark.run for mark in marks} for handle in run.handles]
         modes = [raw.FPDFTextObj_GetTextRenderMode(run) for run in runs]
-        before = draw(self._page, size, part=part)
+        before = self._drawing.part(size, part)
         for run in runs:
             raw.FPDFTextObj_SetTextRenderMode(run, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
-        changed = cv2.absdiff(before, draw(self._page, size, part=part)) > SEEN_CHANGE
+        changed = cv2.absdiff(before, self._drawing.part(size, part)) > SEEN_CHANGE
         for run, mode in zip(runs, modes, strict=True):
             raw.FPDFTextObj_SetTextRenderMode(run, mode)
         letters = np.array([_has_a_waist(mark) for mark in marks])

@@ -2,6 +2,8 @@
 
 import os
 import struct
+from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path
 from typing import BinaryIO
 
@@ -20,6 +22,8 @@ _NOT_A_PAGE = 0b101
 _REDUCED = 2
 _SHORT = 3
 _WHITE_IS_ZERO = 0
+_BLACK_IS_ZERO = 1
+_YCBCR = 6
 _PLANAR = 2
 _LOWEST_BIT_FIRST = 2
 _REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
@@ -59,8 +63,8 @@ def list_pages(file: BinaryIO) -> list[int | None]:
     return pages or [0]
 
 
-def check_strips(image: TiffImagePlugin.TiffImageFile, file: BinaryIO) -> None:
-    """libtiff fills in what is missing from a fax or a JPEG."""
+def _strips(image: TiffImagePlugin.TiffImageFile, file: BinaryIO) -> Iterator[bytes]:
+    """The data of each strip or tile. The file is checked at once to hold them all."""
     tags, compression = image.tag_v2, image.info.get("compression")
     starts = tags.get(_Tag.StripOffsets) or tags.get(_Tag.TileOffsets, ())
     sizes = tags.get(_Tag.StripByteCounts) or tags.get(_Tag.TileByteCounts, ())
@@ -70,23 +74,58 @@ def check_strips(image: TiffImagePlugin.TiffImageFile, file: BinaryIO) -> None:
     lost = any(size and not start for start, size in strips)
     if unlisted or lost or end > os.fstat(file.fileno()).st_size:
         raise damage.DamageError("the file ends before the page does")
+    tables = tags.get(_Tag.JPEGTables)
+
+    def read(start: int, size: int) -> bytes:
+        file.seek(start)
+        data = file.read(size)
+        if compression == "jpeg":
+            return tables[:-2] + data[2:] if tables else data
+        return data.translate(_REVERSED) if tags.get(_Tag.FillOrder) == _LOWEST_BIT_FIRST else data
+
+    return starmap(read, strips)
+
+
+def jpeg_grey(image: TiffImagePlugin.TiffImageFile, file: BinaryIO) -> Array | None:
+    """A page in plain strips of JPEG, upright. Decoding it here also checks it."""
+    tags = image.tag_v2
+    plain = (
+        image.info.get("compression") == "jpeg"
+        and tags.get(_Tag.PhotometricInterpretation) in (_BLACK_IS_ZERO, _YCBCR)
+        and tags.get(_Tag.PlanarConfiguration) != _PLANAR
+        and _Tag.TileOffsets not in tags
+    )
+    if not plain:
+        return None
+    width, height = tags[_Tag.ImageWidth], tags[_Tag.ImageLength]
+    rows, strips = min(tags.get(_Tag.RowsPerStrip, height), height), []
+    for top, data in zip(range(0, height, rows), _strips(image, file), strict=False):
+        grey = damage.decode_jpeg(data)
+        if grey is None or grey.shape not in ((rows, width), (height - top, width)):
+            return None
+        strips.append(grey[: height - top])
+    return (
+        upright(np.vstack(strips), orientation_of(image))
+        if sum(map(len, strips)) == height
+        else None
+    )
+
+
+def check_strips(image: TiffImagePlugin.TiffImageFile, file: BinaryIO) -> None:
+    """libtiff fills in what is missing from a fax or a JPEG."""
+    tags, compression, strips = image.tag_v2, image.info.get("compression"), _strips(image, file)
     if compression not in ("group3", "group4", "jpeg", "tiff_adobe_deflate", "tiff_deflate"):
         return
     width, height = tags.get(_Tag.TileWidth, tags[_Tag.ImageWidth]), tags[_Tag.ImageLength]
     rows = tags.get(_Tag.RowsPerStrip, height)
-    for number, (start, size) in enumerate(strips):
-        file.seek(start)
-        data = file.read(size)
-        if tags.get(_Tag.FillOrder) == _LOWEST_BIT_FIRST and compression != "jpeg":
-            data = data.translate(_REVERSED)
+    for number, data in enumerate(strips):
         length = tags.get(_Tag.TileLength) or min(rows, height - number * rows)
         if compression == "group4":
             damage.check_fax(data, width, length, K=-1)
         elif compression == "group3":
             _check_group3(data, length)
         elif compression == "jpeg":
-            tables = tags.get(_Tag.JPEGTables)
-            damage.check_jpeg(tables[:-2] + data[2:] if tables else data)
+            damage.check_jpeg(data)
         elif damage.SECTOR in data:  # libtiff finds the rest, but stops short of the checksum.
             damage.check_flate(data)
 
