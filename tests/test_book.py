@@ -93,6 +93,15 @@ def test_a_table_runs_over_a_page_without_its_repeated_headings(tmp_path):
     assert rows == [["क", "ख"], ["1", ""], ["", "4"]]
 
 
+def test_a_note_on_a_repeated_heading_is_not_lost_with_it(tmp_path):
+    first = ["table: नाम\tराशि†\nराम\t5", "footnote: † लाख में"]
+    second = ["table+: नाम\tराशि†\nसीता\t7", "footnote: † करोड़ में"]
+    shown = text_in(rendered(markdown(tmp_path, first, second)))
+    assert shown.count("राशि") == 1
+    assert "लाख में" in shown
+    assert "† करोड़ में" in shown
+
+
 def test_marks_lead_to_their_own_notes(tmp_path):
     text = markdown(
         tmp_path,

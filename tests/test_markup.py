@@ -164,6 +164,24 @@ def test_each_page_names_an_image_of_what_a_viewer_shows(scans, out, slips):
     assert {path.suffix for path in out.glob("images/*.tif/*")} == {".tif"}
 
 
+def test_only_a_page_that_changed_is_written_again(tmp_path):
+    def inodes(last):
+        export_document(results := store(tmp_path, ["paragraph: एक"], [last]), ["alto"])
+        return [path.stat().st_ino for path in sorted(results.folder("alto").iterdir())]
+
+    before, after = inodes("paragraph: दो"), inodes("paragraph: तीन")
+    assert (before[0] == after[0], before[1] == after[1]) == (True, False)
+
+
+def test_mets_takes_the_images_that_alto_has(tmp_path):
+    export_document(results := store(tmp_path, ["paragraph: एक"], ["picture"]), ["alto"])
+    (tmp_path / "scans/book.tif").unlink()
+    export_document(results, ["mets"])
+    for image in (images := list(results.folder("images").iterdir())):
+        assert (results.folder("mets") / image.name).read_bytes() == image.read_bytes()
+    assert len(images) == 2
+
+
 def test_a_page_past_pillows_own_limit_has_its_images(tmp_path, monkeypatch):
     results = store(tmp_path, ["picture"])
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)

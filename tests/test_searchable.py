@@ -26,7 +26,7 @@ from PIL import Image
 import digitize
 from digitize.errors import UnreadableError
 from digitize.export.pdf import write_searchable
-from digitize.export.textlayer import to_unicode
+from digitize.export.pdf.font import to_unicode
 from digitize.ingest.documents import load_scan
 from digitize.page import Box, Char, Line, Page, Word
 

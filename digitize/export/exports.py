@@ -8,7 +8,6 @@ from digitize.atomic import write_bytes
 from digitize.errors import UnreadableError
 from digitize.export.volume import Volume, mark_outdated
 from digitize.ingest.failures import blaming_the_file
-from digitize.store.originals import find_original
 from digitize.store.results import Results
 
 #: A document that is corrected while it is being exported is exported this many times at most.
@@ -86,6 +85,5 @@ def write_text(volume: Volume) -> None:
 def write_pdf(volume: Volume) -> None:
     from digitize.export.pdf import write_searchable
 
-    results = volume.results
-    pages = (results.page(row) for row in volume.rows if row.status != "failed")
-    write_searchable(find_original(results.out, volume.rows[0]), pages, results.whole("pdf"))
+    pages = (page for page in volume.pages() if page.status != "failed")
+    write_searchable(volume.scan, pages, volume.results.whole("pdf"))

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from zlib import crc32
 
@@ -76,6 +76,7 @@ class Hyphens:
         return max((ending - 1) / lines - compounds / spaces, LEAST_BROKEN)
 
 
+@lru_cache(maxsize=4096)  # Each format asks again.
 def _costs(*words: str) -> list[float]:
     """How unlikely each is, in nats. A blank before each keeps the last from predicting it."""
     model, lead = shipped_language(), "\0 "

@@ -11,13 +11,12 @@ import numpy as np
 from PIL import Image
 
 from digitize.atomic import write_bytes
-from digitize.errors import UnreadableError
 from digitize.export.originals import StoredImages
 from digitize.export.volume import Volume
 from digitize.ingest.borrowed import decoding
 from digitize.ingest.documents import Document, open_document
 from digitize.page import Box, Page
-from digitize.store.originals import find_original
+from digitize.settings import IMAGES
 
 MEDIA_TYPES = {".jpg": "image/jpeg", ".png": "image/png", ".tif": "image/tiff"}
 #: JPEG's quality, at which small print shows no rings.
@@ -35,32 +34,14 @@ class Images(ExitStack):
 
     def __init__(self, volume: Volume) -> None:
         super().__init__()
-        self._out, self._origin = volume.results.out, volume.rows[0]
+        self._volume = volume
         self._shown: tuple[int | None, Image.Image] | None = None
         sizes = [(row.width or 0, row.height or 0) for row in volume.rows]
         self.enter_context(decoding(*max(sizes, key=math.prod)))
 
     @cached_property
-    def _found(self) -> Path | UnreadableError:
-        """Looked for once, since that hashes the file."""
-        try:
-            return find_original(self._out, self._origin)
-        except UnreadableError as error:
-            return error
-
-    @property
-    def has_scan(self) -> bool:
-        return isinstance(self._found, Path)
-
-    @property
-    def _path(self) -> Path:
-        if isinstance(self._found, UnreadableError):
-            raise UnreadableError(str(self._found))
-        return self._found
-
-    @cached_property
     def _document(self) -> Document:
-        return self.enter_context(closing(open_document(self._path)))
+        return self.enter_context(closing(open_document(self._volume.scan)))
 
     def existing(self, page: Page, folder: Path) -> Path | None:
         """The page's image in this folder, unless the page has since been read at another size."""
@@ -73,7 +54,10 @@ class Images(ExitStack):
     def write(self, page: Page, folder: Path) -> Path:
         """An image of the page in which the boxes of its words hold."""
         index, size = (page.number or 1) - 1, (page.width or 1, page.height or 1)
-        data, ending = self._stored.get(index, size) or self._draw(index, size)
+        if drawn := self.existing(page, self._volume.results.folder(IMAGES)):
+            data, ending = drawn.read_bytes(), drawn.suffix
+        else:
+            data, ending = self._stored.get(index, size) or self._draw(index, size)
         for path in self._candidates(page, folder):
             path.unlink(missing_ok=True)
         write_bytes(path := folder / f"{page.number:04}{ending}", data)
@@ -94,7 +78,7 @@ class Images(ExitStack):
 
     @cached_property
     def _stored(self) -> StoredImages:
-        return self.enter_context(StoredImages(self._path, len(self._document)))
+        return self.enter_context(StoredImages(self._volume.scan, len(self._document)))
 
     def _reduced(self, index: int, size: tuple[int, int]) -> Image.Image:
         length = min(max(size), PICTURE_PAGE_LENGTH)

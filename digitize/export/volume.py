@@ -13,18 +13,41 @@ from typing import Any
 
 import pyarrow as pa
 
+from digitize.errors import UnreadableError
 from digitize.export.hyphens import Hyphens
-from digitize.page import Box, Char, Language, Line, Origin, Page, Region, Word, regions_around
+from digitize.page import Box, Char, Language, Line, Page, Word
+from digitize.store.originals import find_original
 from digitize.store.results import Results
 from digitize.store.tables import PageRow, page_from
 
 NOT_READ = "it has not been read yet"
+#: A document of up to this many pages is held in memory while its exports are written.
+SHORT = 20
 
 
 class Volume:
     def __init__(self, results: Results, rows: list[PageRow]) -> None:
         self.results, self.rows = results, rows
         self.title = PurePosixPath(results.source).stem
+        self.is_short = len(rows) <= SHORT
+
+    @property
+    def has_scan(self) -> bool:
+        return isinstance(self._found, Path)
+
+    @property
+    def scan(self) -> Path:
+        if isinstance(self._found, UnreadableError):
+            raise UnreadableError(str(self._found))
+        return self._found
+
+    @cached_property
+    def _found(self) -> Path | UnreadableError:
+        """Looked for once, since that hashes the file."""
+        try:
+            return find_original(self.results.out, self.rows[0])
+        except UnreadableError as error:
+            return error
 
     @cached_property
     def hyphens(self) -> Hyphens:
@@ -47,6 +70,13 @@ class Volume:
 
     def pages(self) -> Iterator[Page]:
         """Every page up to the last that has a row, one at a time."""
+        return iter(self._kept) if self.is_short else self._loaded()
+
+    @cached_property
+    def _kept(self) -> list[Page]:
+        return list(self._loaded())
+
+    def _loaded(self) -> Iterator[Page]:
         rows = {row.page or 0: row for row in self.rows}
         for number in range(1, max(rows) + 1):
             if row := rows.get(number):
@@ -67,41 +97,6 @@ def mark_outdated(export: Path) -> None:
         os.utime(export, (1, 1))
 
 
-def passages(page: Page) -> list[tuple[Region, list[Line]]]:
-    """Each region with its lines, in reading order. Lines that no region claims get one."""
-    lines: dict[int, list[Line]] = {}
-    for line in page.lines:
-        lines.setdefault(line.region, []).append(line)
-    regions = {region.number: region for region in page.regions}
-    for number in lines.keys() - regions.keys():
-        (regions[number],) = regions_around(lines[number])
-    return [
-        (region, lines.get(number, []))
-        for number, region in sorted(regions.items())
-        if number in lines or region.role in ("picture", "unread")
-    ]
-
-
-def upright(box: Box, rotation: int) -> Box:
-    """The box on a page that is turned until it reads upright. Only differences mean anything."""
-    for _ in range(rotation // 90):
-        box = Box(-box.bottom, box.left, -box.top, box.right)
-    return box
-
-
-def cells_of(line: Line, rotation: int) -> Iterator[tuple[int, list[list[Word]]]]:
-    """Each filled cell of a table's row: its column, and its words by printed line."""
-    for column, words in groupby(line.words, lambda word: word.column or 1):
-        first, *rest = words
-        printed = [[first]]
-        for word in rest:
-            above, box = upright(printed[-1][-1].box, rotation), upright(word.box, rotation)
-            if box.left < above.right and 2 * box.top > above.top + above.bottom:
-                printed.append([])
-            printed[-1].append(word)
-        yield column, printed
-
-
 def _lines(table: pa.Table) -> tuple[Line, ...]:
     """A word is one `Char` unless part of it is raised."""
 
@@ -115,7 +110,10 @@ def _lines(table: pa.Table) -> tuple[Line, ...]:
             Char(char["text"], confidences[index], boxes[index], raised=char["raised"])
             for char in table["chars"][index].as_py()
         )
-    origins: list[Origin] = ["person" if corrected else "ocr" for corrected in column("corrected")]
+    if "origin" in table.column_names:
+        origins = column("origin")
+    else:  # Format 1.
+        origins = ["person" if corrected else "ocr" for corrected in column("corrected")]
     words = map(Word, chars, confidences, column("row"), column("column"), origins)
     return tuple(
         Line(tuple(islice(words, len(list(group)))), region)

@@ -4,12 +4,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from digitize.export.book import Block, Cell, Figure, Note, PageBreak, Run, Table, Text, plain
+from digitize.export.book import Block, Cell, Figure, Mark, Note, PageBreak, Run, Table, Text, plain
 from digitize.export.book.notes import Footnotes
-from digitize.export.book.placing import Passage, heading_level, margins_beside_their_text
+from digitize.export.book.placing import heading_level, margins_beside_their_text
 from digitize.export.book.runs import Marked, carry_on, joined, run_of, without_opening
 from digitize.export.hyphens import Hyphens
-from digitize.export.volume import cells_of, passages
+from digitize.export.passages import Passage, cells_of, passages
 from digitize.page import BODY_ROLES, Box, Line, Page, Region, Role
 from digitize.page.cues import opens_item
 
@@ -154,7 +154,7 @@ class _Assembly:
         earlier = self._earlier(region)
         if isinstance(earlier, Table) and len(earlier.rows[0]) == width:
             if earlier.pages[1] != self._number and _is_repeat(rows, earlier):
-                del rows[0]
+                _unlink_notes(rows.pop(0))
             rows[0][0].text[:0] = self._resume(region.role)
             earlier.rows += rows
             earlier.pages = earlier.pages[0], self._number
@@ -167,3 +167,10 @@ def _is_repeat(rows: list[list[Cell]], table: Table) -> bool:
     """Whether the first of these is the table's row of headings, printed again."""
     first, headings = ([plain(cell.text) for cell in row] for row in (rows[0], table.rows[0]))
     return len(rows) > 1 and not table.is_form and first == headings
+
+
+def _unlink_notes(dropped: list[Cell]) -> None:
+    """A note is given by its mark, so one whose mark goes must stand by itself."""
+    for part in (part for cell in dropped for part in cell.text):
+        if isinstance(part, Mark):
+            part.note.linked = False

@@ -10,10 +10,9 @@ from digitize.export.book import Mark, Note, Raised, Run
 from digitize.export.book.placing import stands_high
 from digitize.export.book.runs import joined, parts_of, run_of, without_opening
 from digitize.export.hyphens import Hyphens
+from digitize.export.passages import Passage
 from digitize.export.xml import RAISED_DIGITS
-from digitize.page import Line, Page, Region, Word
-
-Passages = Sequence[tuple[Region, Sequence[Line]]]
+from digitize.page import Line, Page, Word
 
 _RAISED_DIGITS, _SIGNS = f"[{RAISED_DIGITS}]+", r"[*†‡]+"
 _OPENING = re.compile(rf"[(\[]?({_RAISED_DIGITS}|\d{{1,3}}(?![.,]?\d)|{_SIGNS}|[§+×])[.)\]]*")
@@ -42,7 +41,7 @@ class _Candidate(NamedTuple):
 
 
 class Footnotes:
-    def __init__(self, page: Page, passages: Passages, hyphens: Hyphens) -> None:
+    def __init__(self, page: Page, passages: Sequence[Passage], hyphens: Hyphens) -> None:
         #: By region. The first of one that `continues` is the rest of an earlier note.
         self.notes: dict[int, list[Note]] = {}
         self.marked: dict[int, Run] = {}
@@ -100,7 +99,7 @@ def _split(lines: Sequence[Line], keys: set[str]) -> list[list[list[Word]]]:
     return notes
 
 
-def _candidates(passages: Passages, rotation: int) -> Iterator[_Candidate]:
+def _candidates(passages: Sequence[Passage], rotation: int) -> Iterator[_Candidate]:
     for region, lines in passages:
         if region.role not in ("footnote", "header", "footer"):
             for line in lines:

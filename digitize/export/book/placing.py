@@ -5,10 +5,10 @@ from itertools import islice
 from statistics import median
 
 from digitize import script
-from digitize.export.volume import upright
-from digitize.page import BODY_ROLES, Box, Line, Region, Word
+from digitize.export.passages import Passage
+from digitize.page import BODY_ROLES, Box, Line, Word
+from digitize.store.covering import upright
 
-Passage = tuple[Region, list[Line]]
 #: A heading whose type is this many times as large as the text's is of the first level.
 CHAPTER_SIZE = 1.25
 #: Type is measured on this many words.

@@ -1,6 +1,6 @@
 """A page as ALTO 4.2."""
 
-from digitize.export.markup.sheet import Area, Part, Sheet, Token
+from digitize.export.markup.layout import Area, Layout, Part, Token
 from digitize.export.xml import DECLARATION, attribute, escaped, release
 from digitize.page import Box
 from digitize.store.tables import Origin
@@ -9,9 +9,9 @@ _NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 _SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-2.xsd"
 
 
-def alto(sheet: Sheet, origin: Origin, image: str) -> str:
-    page = sheet.page
-    roles = dict.fromkeys(area.region.role for area in sheet.areas)
+def alto(layout: Layout, origin: Origin, image: str) -> str:
+    page = layout.page
+    roles = dict.fromkeys(area.region.role for area in layout.areas)
     confidence = page.confidence
     parts = [
         DECLARATION,
@@ -33,7 +33,7 @@ def alto(sheet: Sheet, origin: Origin, image: str) -> str:
         f'WIDTH="{page.width}" HEIGHT="{page.height}"'
         f"{attribute('PC', confidence and f'{confidence:.3f}')}>",
         f"<PrintSpace {_place(Box(0, 0, page.width or 0, page.height or 0))}>",
-        *(_block(area, page.rotation) for area in sheet.areas),
+        *(_block(area, page.rotation) for area in layout.areas),
     ]
     return "\n".join([*parts, "</PrintSpace></Page></Layout></alto>\n"])
 

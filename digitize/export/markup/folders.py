@@ -10,8 +10,8 @@ from digitize.errors import UnreadableError
 from digitize.export.images import Images
 from digitize.export.markup.alto import alto
 from digitize.export.markup.hocr import hocr
+from digitize.export.markup.layout import Layout, layouts_of
 from digitize.export.markup.mets import Mets
-from digitize.export.markup.sheet import Sheet, sheets_of
 from digitize.export.volume import Volume
 from digitize.ingest.failures import blaming_the_file
 from digitize.page import Page
@@ -32,36 +32,42 @@ def write_mets(volume: Volume) -> None:
     folder, mets = volume.results.folder("mets"), Mets(volume)
     rows = {row.page: row for row in volume.rows}
     with _filling(folder), Images(volume) as images:
-        for sheet in sheets_of(volume.pages(), volume.hyphens):
-            page, image, text = sheet.page, None, None
+        for layout in layouts_of(volume.pages(), volume.hyphens):
+            page, image, text = layout.page, None, None
             if page.status != "failed":
                 image = images.existing(page, folder) or _new_image(images, page, folder)
                 text = folder / f"{page.number:04}.xml"
-                write_bytes(text, alto(sheet, rows[page.number], image.name).encode())
-            mets.add(sheet, image, text)
-        write_bytes(folder / "mets.xml", mets.text().encode())
+                _renew(text, alto(layout, rows[page.number], image.name))
+            mets.add(layout, image, text)
+        _renew(folder / "mets.xml", mets.text())
 
 
 def _write_pages(
-    volume: Volume, kind: str, markup: Callable[[Sheet, Origin, str], str], ending: str
+    volume: Volume, kind: str, markup: Callable[[Layout, Origin, str], str], ending: str
 ) -> None:
     """The text is written even where the page's image cannot be, and then names the scan."""
     folder, shared = volume.results.folder(kind), volume.results.folder(IMAGES)
     rows, trouble = {row.page: row for row in volume.rows}, None
     with _filling(folder), Images(volume) as images:
-        for sheet in sheets_of(volume.pages(), volume.hyphens):
-            if (page := sheet.page).status == "failed":
+        for layout in layouts_of(volume.pages(), volume.hyphens):
+            if (page := layout.page).status == "failed":
                 continue
             image = images.existing(page, shared)
             try:
-                image = image or (_new_image(images, page, shared) if images.has_scan else None)
+                image = image or (_new_image(images, page, shared) if volume.has_scan else None)
             except UnreadableError as error:
                 trouble = trouble or error
             name = Path(os.path.relpath(image, folder)).as_posix() if image else page.source
-            text = markup(sheet, rows[page.number], name)
-            write_bytes(folder / f"{page.number:04}.{ending}", text.encode())
+            text = markup(layout, rows[page.number], name)
+            _renew(folder / f"{page.number:04}.{ending}", text)
         if trouble:
             raise trouble
+
+
+def _renew(path: Path, text: str) -> None:
+    """One correction must not send every page of a book to the disk again."""
+    if not path.exists() or path.read_bytes() != text.encode():
+        write_bytes(path, text.encode())
 
 
 def _new_image(images: Images, page: Page, folder: Path) -> Path:

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from digitize.export.book.runs import parts_of
-from digitize.export.markup.sheet import Area, Part, Sheet, Token
+from digitize.export.markup.layout import Area, Layout, Part, Token
 from digitize.export.xml import DECLARATION, attribute, escaped, release, superscript
 from digitize.page import Box
 from digitize.store.tables import Origin
@@ -24,8 +24,8 @@ _CAPABILITIES = " ".join(
 _SOFT_HYPHEN = "&#173;"
 
 
-def hocr(sheet: Sheet, origin: Origin, image: str) -> str:
-    page = sheet.page
+def hocr(layout: Layout, origin: Origin, image: str) -> str:
+    page = layout.page
     quoted = escaped('"' + re.sub(r'["\\]', r"\\\g<0>", image) + '"')
     turned = f"; textangle {page.rotation}" if page.rotation else ""
     languages = dict.fromkeys(filter(None, [page.language, *(r.language for r in page.regions)]))
@@ -43,7 +43,7 @@ def hocr(sheet: Sheet, origin: Origin, image: str) -> str:
         f'<div class="ocr_page" id="page_{page.number}"{attribute("lang", page.language)} '
         f'title="image {quoted}; bbox 0 0 {page.width} {page.height}; '
         f'ppageno {(page.number or 1) - 1}">',
-        *(_region(area, turned) for area in sheet.areas),
+        *(_region(area, turned) for area in layout.areas),
     ]
     return "\n".join([*parts, "</div>\n</body></html>\n"])
 

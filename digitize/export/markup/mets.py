@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from digitize.export.images import MEDIA_TYPES
-from digitize.export.markup.sheet import Sheet
+from digitize.export.markup.layout import Layout
 from digitize.export.volume import Volume
 from digitize.export.xml import DECLARATION, escaped, release
 from digitize.ingest.names import sha256_of
@@ -33,19 +33,19 @@ class Mets:
         self._pages: list[str] = []
         self._sections: list[_Section] = []
 
-    def add(self, sheet: Sheet, image: Path | None, text: Path | None) -> None:
+    def add(self, layout: Layout, image: Path | None, text: Path | None) -> None:
         """A page that failed has no files, but keeps its place."""
-        number, pointers = sheet.page.number or 0, ""
+        number, pointers = layout.page.number or 0, ""
         for use, path in (("IMAGE", image), ("FULLTEXT", text)):
             if path:
                 self._files[use].append(_file(f"{use}_{number}", path))
                 pointers += f'<mets:fptr FILEID="{use}_{number}"/>'
-        label = "" if text else f' LABEL="Not read: {escaped(sheet.page.error or "")}"'
+        label = "" if text else f' LABEL="Not read: {escaped(layout.page.error or "")}"'
         self._pages.append(
             f'<mets:div ID="PAGE_{number}" TYPE="page" ORDER="{number}"{label}>'
             f"{pointers}</mets:div>"
         )
-        for region, parts in sheet.areas:
+        for region, parts in layout.areas:
             if region.role == "heading":
                 words = (t.text for part in parts for line in part.lines for t in line.tokens)
                 self._sections.append(_Section(" ".join(words), number, region.number))
@@ -64,7 +64,8 @@ class Mets:
         yield f"<mods:titleInfo><mods:title>{title}</mods:title></mods:titleInfo>"
         yield f'<mods:identifier type="local">{escaped(volume.results.source)}</mods:identifier>'
         if volume.language:
-            yield '<mods:language><mods:languageTerm type="code" authority="iso639-2b">' + (
+            yield (
+                '<mods:language><mods:languageTerm type="code" authority="iso639-2b">'
                 f"{_LANGUAGES[volume.language]}</mods:languageTerm></mods:language>"
             )
         yield "</mods:mods></mets:xmlData></mets:mdWrap></mets:dmdSec>\n<mets:fileSec>"

@@ -19,7 +19,7 @@ _FIELD_WIDTHS = (0, 30, 40, 10)
 
 
 def write_tables(volume: Volume) -> None:
-    with new_workbook(volume.results.whole("xlsx")) as workbook:
+    with new_workbook(volume.results.whole("xlsx"), in_memory=volume.is_short) as workbook:
         gaps = [headings("page", "not read")]
         for block in blocks_of(_writing_fields(volume.pages(), workbook), volume.hyphens):
             if isinstance(block, Table) and not block.is_form:

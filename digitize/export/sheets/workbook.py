@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from functools import cache
 from itertools import chain, count
@@ -48,7 +48,8 @@ class Workbook:
         for number, row in enumerate(rows):
             self.write_row(sheet, number, row, bold=headed and not number)
         # Each sheet's rows wait in a file, and a long book would use up the process's handles.
-        sheet._opt_close()
+        if self._book.constant_memory:
+            sheet._opt_close()
 
     def write_row(self, sheet: Any, row: int, entries: Iterable[Entry], bold: bool = False) -> None:
         for column, (value, confidence) in enumerate(entries):
@@ -72,10 +73,13 @@ class Workbook:
 
 
 @contextmanager
-def new_workbook(target: Path) -> Iterator[Workbook]:
-    # The rows wait in a folder that only this user reads, and that goes whatever happens.
-    with replacing(target) as temporary, TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        options = {"constant_memory": True, "tmpdir": scratch, "use_zip64": True}
+def new_workbook(target: Path, in_memory: bool = False) -> Iterator[Workbook]:
+    with replacing(target) as temporary, ExitStack() as stack:
+        options: dict[str, object] = {"in_memory": in_memory, "use_zip64": True}
+        if not in_memory:
+            # The rows wait in a folder that only this user reads, and that goes whatever happens.
+            scratch = stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True))
+            options |= {"constant_memory": True, "tmpdir": scratch}
         with xlsxwriter.Workbook(temporary, options) as book:
             yield Workbook(book)
 

@@ -6,7 +6,7 @@ from itertools import count, pairwise
 from typing import NamedTuple
 
 from digitize.export.hyphens import Hyphens
-from digitize.export.volume import cells_of, passages
+from digitize.export.passages import cells_of, passages
 from digitize.page import Box, Line, Page, Region, Role, Word
 
 
@@ -26,9 +26,7 @@ class Token:
         return all(char.raised for char in self.word.chars)
 
 
-class Printed(NamedTuple):
-    """A printed line."""
-
+class PrintedLine(NamedTuple):
     name: str
     tokens: list[Token]
     box: Box
@@ -37,7 +35,7 @@ class Printed(NamedTuple):
 class Part(NamedTuple):
     """A table's cell, or all of another region's text."""
 
-    lines: list[Printed]
+    lines: list[PrintedLine]
     row: int | None = None
     column: int | None = None
 
@@ -56,20 +54,20 @@ class Area(NamedTuple):
 
 
 @dataclass
-class Sheet:
+class Layout:
     page: Page
     areas: list[Area] = field(default_factory=list)
 
 
-def sheets_of(pages: Iterable[Page], hyphens: Hyphens) -> Iterator[Sheet]:
+def layouts_of(pages: Iterable[Page], hyphens: Hyphens) -> Iterator[Layout]:
     """Each is given once the next is known, since a word may run over to it."""
-    held: list[Sheet] = []
-    ends: dict[Role, Printed] = {}
+    held: list[Layout] = []
+    ends: dict[Role, PrintedLine] = {}
     for page in pages:
-        sheet, numbers = Sheet(page), {id(line): n for n, line in enumerate(page.lines, 1)}
+        layout, numbers = Layout(page), {id(line): n for n, line in enumerate(page.lines, 1)}
         earlier, ends = ends, {}
         for region, lines in passages(page):
-            sheet.areas.append(area := Area(region, _parts(lines, numbers, page.rotation)))
+            layout.areas.append(area := Area(region, _parts(lines, numbers, page.rotation)))
             runs = [part.lines for part in area.parts]
             if runs and not area.is_table:
                 if region.continues and (end := (earlier | ends).get(region.role)):
@@ -81,7 +79,7 @@ def sheets_of(pages: Iterable[Page], hyphens: Hyphens) -> Iterator[Sheet]:
                     first.whole = second.whole = first.text[:-1] + second.text
                     first.half, second.half = 1, 2
         yield from held
-        held = [sheet]
+        held = [layout]
     yield from held
 
 
@@ -100,7 +98,7 @@ def _parts(lines: list[Line], numbers: dict[int, int], rotation: int) -> list[Pa
     return parts
 
 
-def _printed(name: str, line: int, words: Sequence[Word], places: Iterator[int]) -> Printed:
+def _printed(name: str, line: int, words: Sequence[Word], places: Iterator[int]) -> PrintedLine:
     # In a volume's pages, each character has its word's box.
     tokens = [Token(f"{line}_{next(places)}", w, w.text, w.chars[0].box) for w in words]
-    return Printed(name, tokens, Box.around([token.box for token in tokens]))
+    return PrintedLine(name, tokens, Box.around([token.box for token in tokens]))

@@ -15,10 +15,10 @@ import pypdfium2 as pdfium
 from digitize import script
 from digitize.atomic import replacing
 from digitize.errors import UnreadableError
-from digitize.export import pdf_claims
-from digitize.export.imagepdf import wrap_image
-from digitize.export.pdf_muting import Muter, fonts_of
-from digitize.export.textlayer import TextLayer
+from digitize.export.pdf import claims
+from digitize.export.pdf.from_images import wrap_image
+from digitize.export.pdf.muting import Muter, fonts_of
+from digitize.export.pdf.textlayer import TextLayer
 from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.formats import identify
 from digitize.ingest.pdf_drawing import is_invisible
@@ -93,14 +93,14 @@ def _add_text(pdf: pikepdf.Pdf, viewer: pdfium.PdfDocument | None, pages: Iterab
             layer.add(sheet, replace(page, lines=lines))
             added = True
     if added:
-        layer.finish()
+        layer.font.finish()
     if muted:
         muter.finish()
     if muted or (added and not kept):
-        pdf_claims.withdraw_tags(pdf)
+        claims.withdraw_tags(pdf)
     if added or muted:
-        pdf_claims.withdraw_conformance(pdf)
-        pdf_claims.withdraw_signatures(pdf)
+        claims.withdraw_conformance(pdf)
+        claims.withdraw_signatures(pdf)
     return added or muted
 
 

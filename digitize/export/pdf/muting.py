@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import pikepdf
 from pikepdf import Name, Object, Stream, String
 
-from digitize.export.textlayer import to_unicode
+from digitize.export.pdf.font import to_unicode
 from digitize.ingest.pdf_objects import (
     contents_of,
     copy_of,
