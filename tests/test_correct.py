@@ -164,7 +164,7 @@ def test_one_folder_takes_in_anothers_corrections_even_before_its_run(scans, out
     assert text_of(other, book) == text_of(other, "twin.pdf") == "सुधारा\n"
     take_in(other, saved(tmp_path / "c.json", entry(other, book, "फिर से")))
     assert text_of(other, "twin.pdf") == "फिर से\n"
-    assert take_in(out, other / "corrections").new == 1
+    assert take_in(out, other).new == 1
     assert text_of(out, book) == "फिर से\n"
 
 
@@ -175,6 +175,17 @@ def test_damaged_corrections_fail_their_page_alone(scans, out, book, tmp_path):
     summary = run(scans, out, force=True)
     assert summary.ok == 1 and "not a file of corrections" in summary.failures[0].error
     assert rows(out)[0]["text"] == "सुधारा\n"
+
+
+def test_a_folder_is_taken_in_by_age_and_a_damaged_page_costs_only_itself(out, book, tmp_path):
+    (folder := tmp_path / "saves").mkdir()
+    saved(folder / "b.json", entry(out, book, "पुराना", page=2), ago=60)
+    saved(folder / "a.json", entry(out, book, "नया", page=2), entry(out, book, "सुधारा"))
+    Results(out, book).words_path(1).write_bytes(b"PAR1")
+    outcome = take_in(out, folder)
+    assert text_of(out, book, 2) == "नया\n"
+    assert (outcome.new, len(outcome.overruled)) == (2, 1)
+    assert [problem.partition(":")[0] for problem in outcome.problems] == ["book.pdf, page 1"]
 
 
 def test_a_run_keeps_the_roles_that_a_person_gave_and_an_edit_those_that_it_found(out, notice):

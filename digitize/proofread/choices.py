@@ -23,7 +23,8 @@ def other_readings(out: Path, row: PageRow) -> list[tuple[Box, list[str]]]:
     for word in Results(out, row.source).page(row).words:
         box = word.box
         # The boxes differ if a later release or model reads the page now.
-        best = box if box in by_box else max(by_box, key=lambda b: likeness(b, box), default=None)
+        level = (b for b in by_box if b.top < box.bottom and box.top < b.bottom)
+        best = box if box in by_box else max(level, key=lambda b: likeness(b, box), default=None)
         if best and likeness(best, box) >= SAME_WORD:
             texts = dict.fromkeys([by_box[best].text, *by_box[best].alternatives])
             if others := [text for text in texts if text != word.text]:

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from digitize.batch.workers import Workers
 from digitize.errors import DigitizeError
+from digitize.export.volume import load
 from digitize.proofread.follower import Follower
 from digitize.proofread.views import Json, page_view, version_of
 from digitize.settings import PAGE_TIME_LIMIT
@@ -111,7 +112,7 @@ class Desk:
         results = self._results(source)
         for row in (row for row in results.rows() if sought in (row.text or "")):
             page = {n: getattr(row, n) for n in ("source", "sha256", "page", "width", "height")}
-            for line, word in ((li, w) for li in results.page(row).lines for w in li.words):
+            for line, word in ((li, w) for li in load(results, row).lines for w in li.words):
                 alike = sought in (word.text if inside else (word.text, _bare(word.text)))
                 if alike and not word.corrected:
                     # An edit of a row's only word is one of the whole row, and gives its column.

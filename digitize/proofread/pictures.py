@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from PIL import Image
 
+from digitize.export.volume import load
 from digitize.ingest.failures import blaming_the_file
 from digitize.page import Box
 from digitize.proofread.scans import document_of
@@ -56,7 +57,7 @@ def word_picture(out: Path, row: PageRow, box: Box) -> bytes:
 @lru_cache(maxsize=1)
 def _picture(out: Path, row: PageRow, detail: Detail) -> Image.Image:
     longest = max(row.width or 1, row.height or 1)
-    boxes = (upright(w.box, row.rotation or 0) for w in Results(out, row.source).page(row).words)
+    boxes = (upright(w.box, row.rotation or 0) for w in load(Results(out, row.source), row).words)
     heights = [box.bottom - box.top for box in boxes]
     legible = longest * detail.word_height // max(median_high(heights), 1) if heights else 0
     length = min(longest, max(detail.length, legible), LONGEST_PICTURE)

@@ -19,7 +19,7 @@ def catch_up(out: Path, pages: dict[str, Collection[int]]) -> list[str]:
             problems.append(str(error))
             continue
         for results in mending.holders:
-            for row in filter(None, map(results.row, numbers)):
+            for row in (row for row in results.rows() if row.page in numbers):
                 follow_pixels(out, row)
             try:
                 export_document(results, results.outdated_exports(()))
