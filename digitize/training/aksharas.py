@@ -16,6 +16,7 @@ from digitize import script
 from digitize.arrays import Array
 from digitize.classifiers.glyph import INK, ink_of
 from digitize.training.examples import Examples
+from digitize.training.strokes import written_symbols
 
 Clouds = dict[str, list[Array]]
 #: The letters that take vowel signs, and the signs of the primer's table.
@@ -28,8 +29,6 @@ ENDINGS = {
     **dict.fromkeys([sign + ANUSVARA for sign in SIGNS], 0.15),
     script.VISARGA: 0.5,
 }
-#: One writer in this many is kept out of all training.
-HELD_OUT = 10
 #: Letters are thinned, and drawn again, with a core of this many pixels.
 CORE = 40
 _ALONG = np.linspace(0, 1, 2 * CORE)[:, None]
@@ -37,14 +36,9 @@ _ALONG = np.linspace(0, 1, 2 * CORE)[:, None]
 
 def stroke_clouds(path: Path, held_out: bool = False) -> Clouds:
     """The symbols of `strokes.npz` by the training writers, or by the others."""
-    with np.load(path) as file:
-        points = np.split(file["points"] / file["points"].max(), file["ends"])
-        writers = np.unique(file["writers"], return_inverse=True)[1]
-        described = zip(file["labels"].tolist(), writers, file["aspects"], points, strict=False)
     clouds = defaultdict(list)
-    for label, writer, aspect, cloud in described:
-        # Its numerals are a copy of one of the collections.
-        if (writer % HELD_OUT == 0) == held_out and label not in script.DIGITS:
+    for _, label, (aspect, cloud) in written_symbols(path, held_out):
+        if label not in script.DIGITS:  # Its numerals are a copy of one of the collections.
             clouds[label].append(cloud * (np.clip(aspect, 0.6, 1.5), 1))
     return clouds
 

@@ -12,6 +12,8 @@ from digitize import script
 
 _ONE_KIND = {ord(mark): group[0] for group in script.ALIKE_MARKS for mark in group}
 _SPACED_FREELY = re.compile(rf"\s*([{script.DANDA}{script.DOUBLE_DANDA},;:!?()\[\]'\"=+.-])\s*")
+#: Told to expect few, RapidFuzz aligns a whole book in a fraction of the time, with the same count.
+_FEW_ERRORS = 100
 
 
 def fold(text: str, strict: bool = False) -> str:
@@ -56,11 +58,12 @@ class Score:
 
     def add(self, truth: str, text: str) -> None:
         truth, text = fold(truth, self.strict), fold(text, self.strict)
-        edits = Levenshtein.editops(truth, text)
+        edits = Levenshtein.editops(truth, text, score_hint=_FEW_ERRORS)
         self.characters += len(truth)
         self.character_errors += len(edits)
-        self.words += len(script.words(truth))
-        self.word_errors += Levenshtein.distance(script.words(truth), script.words(text))
+        words = script.words(truth)
+        self.words += len(words)
+        self.word_errors += Levenshtein.distance(words, script.words(text), score_hint=_FEW_ERRORS)
         self.confusions.update(
             (truth[edit.src_start : edit.src_end], text[edit.dest_start : edit.dest_end])
             for edit in edits.as_opcodes()

@@ -31,9 +31,12 @@ FOREIGN = re.compile(
     r"Noto\w*(Bengali|Gurmukhi|Gujarati|Oriya|Tamil|Telugu|Kannada|Malayalam|NaskhArabic|Urdu)-"
 )
 _LANGUAGES = {"MAR ": "mr", "NEP ": "ne", "SAN ": "sa", "HIN ": "hi"}
-#: Fonts are measured at this size. Rows of the header line, and of stems, have these shares of
-#: the fullest row's ink.
-MEASURED_AT, HEADER_INK, STEM_INK = 200, 0.85, 0.06
+#: Fonts are measured at this size.
+MEASURED_AT = 200
+#: A row of the header line has this share of the fullest row's ink.
+HEADER_INK = 0.85
+#: A row that crosses the stems has this share.
+STEM_INK = 0.06
 #: A reph widens its letter by less than this factor, and a half ra by more.
 REPH_WIDTH = 1.2
 

@@ -13,13 +13,17 @@ from digitize.ocr.recognize.readings import Reading, ReadWord
 from digitize.training.samples import Sample
 
 #: How alike, out of 100, a reading and its truth must be.
-LEAST_LIKENESS, LEAST_LIKENESS_IN_PART = 62, 80
+LEAST_LIKENESS = 62
+#: The same, where the truth is not broken into the printed lines.
+LEAST_LIKENESS_IN_PART = 80
 #: A shorter reading could match anywhere on a page.
 LEAST_LENGTH = 7
 #: A stretch with a larger share of wrong characters is probably paired with the wrong text.
 MOST_ERRORS = 0.4
-#: So is one whose length is out by more than this, and one more for every so many characters.
-LENGTH_SLACK, SLACK_EVERY = 2, 12
+#: So is one whose length is out by more than this many characters.
+LENGTH_SLACK = 2
+#: The slack grows by one for every so many characters.
+SLACK_EVERY = 12
 #: Long lines are cut at word gaps into samples about this many columns wide.
 SAMPLE_WIDTH = 150
 

@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 
 from digitize.arrays import Array
+from digitize.errors import UnreadableError
 from digitize.ingest.documents import open_document
 from digitize.ocr.detect import default_detector
 from digitize.ocr.engine import Engine
@@ -21,10 +22,13 @@ def page_lines(
 ) -> Iterator[tuple[Reading, str]]:
     engine = Engine(default_detector(), recognizer)
     for one in labelled:
-        with closing(open_document(one.path)) as document:
-            for index in one.indices(len(document)):
-                _, readings = engine.read_lines(Pyramid(document.scan(index).pixels))
-                yield from paired(readings, one.text)
+        try:
+            with closing(open_document(one.path)) as document:
+                for index in one.indices(len(document)):
+                    _, readings = engine.read_lines(Pyramid(document.scan(index).pixels))
+                    yield from paired(readings, one.text)
+        except UnreadableError as error:
+            raise UnreadableError(f"{one.path}: {error}") from error
 
 
 def word_lines(

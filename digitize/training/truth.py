@@ -1,5 +1,6 @@
 """Ground truth: NAME.gt.txt beside a scan, or the corrections in an output folder."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,7 +11,8 @@ from digitize.page import Page, Word
 from digitize.store.draft import Draft
 from digitize.store.edits import Edit, Place
 
-TRUTH_ENDING = ".gt.txt"
+#: Windows ignores case, and hides the ending that a file has already.
+_TRUTH_ENDING = re.compile(r"\.gt(\.txt)+$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def labelled_in(folder: Path) -> list[Labelled]:
         raise DigitizeError(f"{folder} is not a folder")
     labelled = list(_corrected(folder) if (folder / "corrections").is_dir() else _typed(folder))
     if not labelled:
-        raise DigitizeError(f"{folder} has no *{TRUTH_ENDING} files and no corrections")
+        raise DigitizeError(f"{folder} has no *.gt.txt files and no corrections")
     return labelled
 
 
@@ -53,8 +55,8 @@ def _typed(folder: Path) -> Iterator[Labelled]:
     for path in (found.path for found in files if not found.ignored):
         for name in {path, path.with_suffix("")}:
             scans.setdefault(name, []).append(path)
-    for truth in (found.path for found in files if found.name.endswith(TRUTH_ENDING)):
-        matches = scans.get(truth.with_name(truth.name.removesuffix(TRUTH_ENDING)), [])
+    for truth in (found.path for found in files if _TRUTH_ENDING.search(found.name)):
+        matches = scans.get(truth.parent / _TRUTH_ENDING.sub("", truth.name), [])
         if truth.name.startswith("._") and not matches:  # What macOS leaves beside a file.
             continue
         if len(matches) != 1:

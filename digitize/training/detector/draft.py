@@ -12,8 +12,10 @@ from digitize.training.detector.font import Font
 from digitize.training.detector.labels import SIDE
 from digitize.training.detector.stock import KINDS, Stock
 
-#: In pixels. The least is too small to place well, but must be noticed, to be looked at closer.
-LEAST_CORE, LARGEST_CORE = 2.4, 85
+#: In pixels. It is too small to place well, but must be noticed, to be looked at closer.
+LEAST_CORE = 2.4
+#: A masthead's.
+LARGEST_CORE = 85
 
 
 class Draft:

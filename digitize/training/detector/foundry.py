@@ -15,20 +15,10 @@ from digitize.training.fonts import Face
 from digitize.training.lines import ink as inks
 from digitize.training.lines.render import Renderer
 
+#: Of numbers, in which 9 is any digit.
 _SHAPES = (
-    "9.",
-    "(9)",
-    "99.99",
-    "9)",
-    "9999",
-    "9-99",
-    "[9]",
-    "9,999",
-    "9%",
-    "9/9",
-    "( 999 )",
-    "- 9 -",
-)
+    "9.", "(9)", "99.99", "9)", "9999", "9-99", "[9]", "9,999", "9%", "9/9", "( 999 )", "- 9 -",
+)  # fmt: skip
 _Groups = tuple[list[Array], list[Array], list[Array]]
 
 

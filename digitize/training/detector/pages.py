@@ -16,7 +16,12 @@ from digitize.training.detector.real_pages import piece_of
 from digitize.training.detector.stock import Stock
 from digitize.training.detector.tables import table
 
-REAL_SHARE, TURNED_SHARE, SPOILED_SHARE = 0.13, 0.08, 0.25
+#: This share of pages is cut from real scans.
+REAL_SHARE = 0.13
+#: This share lies on its side or its head.
+TURNED_SHARE = 0.08
+#: This share of made-up pages has smeared, faded or cut lines.
+SPOILED_SHARE = 0.25
 Block = Callable[[Draft, Box], float]
 
 

@@ -55,9 +55,8 @@ def photograph(draft: Draft, shape: Shape) -> Array:
     if draft.chance(0.25):  # A halftone screen.
         turn = rng.uniform(1.2, 2.8)
         screen = np.outer(np.cos(np.arange(shape[0]) * turn), np.cos(np.arange(shape[1]) * turn))
-        ink = 0.5 + (ink - 0.5 + 0.3 * rng.choice((screen, draft.field(shape, 1)))) * rng.uniform(
-            1, 4
-        )
+        grain = rng.choice((screen, draft.field(shape, 1)))
+        ink = 0.5 + (ink - 0.5 + 0.3 * grain) * rng.uniform(1, 4)
     return ink
 
 

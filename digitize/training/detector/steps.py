@@ -7,8 +7,10 @@ import click
 
 from digitize.training.options import PATH, data_argument, system_fonts_option, work_argument
 
-#: So many types are made, and so many of the real words used.
-TYPES, REAL_WORDS = 700, 2500
+#: So many types are made.
+TYPES = 700
+#: At most so many real words are labelled.
+REAL_WORDS = 2500
 detector = click.Group("detector", help=__doc__)
 commands = click.Group(commands=[detector])
 

@@ -28,8 +28,14 @@ from digitize.training.truth import labelled_in
 
 #: One line in this many is held back, to measure by.
 HELD_BACK = 6
+#: With fewer lines, those held back would show nothing.
 LEAST_LINES = 12
-STEPS, BATCH_LENGTH, RATE = 500, 4096, 3e-4
+#: Of training.
+STEPS = 500
+#: Columns of strips in each step.
+BATCH_LENGTH = 4096
+#: The highest learning rate.
+RATE = 3e-4
 #: A few pages make the network forget the letters that they lack, so it goes only one of these
 #: shares of the way to the tuned weights.
 SHARES = (0.7, 1.0)

@@ -4,6 +4,7 @@ import random
 import re
 import string
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import accumulate
 from pathlib import Path
 
@@ -37,14 +38,8 @@ class Corpus:
         lists += [self.texts[name][:VOCABULARY_TEXT] for name in LANGUAGES if name != "eng"]
         vocabulary = sorted({word for text in lists for word in text.split()})
         short = [word for word in vocabulary if len(word) < 16]
-        self._redrawn, self._look_alikes = (
-            [
-                words
-                for pattern in patterns
-                if (words := [*filter(re.compile(pattern).search, short)])
-            ]
-            for patterns in (script.REDRAWN, LOOK_ALIKES)
-        )
+        self._redrawn = _words_with(script.REDRAWN, short)
+        self._look_alikes = _words_with(LOOK_ALIKES, short)
         by_akshara = defaultdict(list)
         for word in vocabulary:
             for akshara in script.aksharas(word):
@@ -159,9 +154,8 @@ class Corpus:
             words.insert(at, rng.choice(script.PUNCTUATION + script.OM * 3))
         elif extra < 0.33:
             danda = rng.choice((script.DANDA, script.DOUBLE_DANDA))
-            words += [danda, invented.some_digits(rng, script.DIGITS, 4), danda][
-                : rng.randint(1, 3)
-            ]
+            ending = [danda, invented.some_digits(rng, script.DIGITS, 4), danda]
+            words += ending[: rng.randint(1, 3)]
         elif extra < 0.35:  # The mark of an item in a list.
             tag = rng.choice([*script.PRIMER[:18], *string.ascii_lowercase[:9], "ii", "iv"])
             words.insert(0, rng.choice(("({})", "({})", "{})", "{}.", "•")).format(tag))
@@ -175,8 +169,8 @@ class Corpus:
             mark = _raised("".join(rng.choices(marks, k=rng.choice((1, 1, 2)))))
             words[at] = mark + words[at] if rng.random() < 0.2 else words[at] + mark
         elif extra < 0.447:
-            ending = _raised(rng.choice(("th", "th", "st", "nd", "rd")))
-            words = [f"{rng.randint(1, 31)}{ending}", *self.passage(rng, "eng", 8)]
+            ordinal = _raised(rng.choice(("th", "th", "st", "nd", "rd")))
+            words = [f"{rng.randint(1, 31)}{ordinal}", *self.passage(rng, "eng", 8)]
         elif extra < 0.47:
             words.insert(at, invented.formula(rng))
         elif extra < 0.52:
@@ -184,6 +178,12 @@ class Corpus:
                 at, rng.choice(("", "", invented.number(rng))) + rng.choice(SYMBOLS + "°÷")
             )
         return words
+
+
+def _words_with(patterns: Iterable[str], words: list[str]) -> list[list[str]]:
+    """For each pattern that any word has, those words."""
+    found = ([*filter(re.compile(pattern).search, words)] for pattern in patterns)
+    return [some for some in found if some]
 
 
 def _raised(text: str) -> str:

@@ -17,11 +17,8 @@ from digitize.arrays import Array
 from digitize.training.examples import load_examples
 from digitize.training.fonts import Face
 from digitize.training.lines.ink import CORE, HEADER, HEIGHT, draw
+from digitize.training.strokes import GRID, Symbol, written_symbols
 
-#: `strokes.npz` holds each symbol as points on a grid of this side.
-GRID = 48
-#: One writer in so many teaches nothing, and is kept for measuring.
-HELD_OUT = 10
 _REPH, _RAKAR = script.RA + script.VIRAMA, script.VIRAMA + script.RA
 
 
@@ -53,12 +50,6 @@ UNEVEN |= dict.fromkeys(("इ", "ए", "ह", "द", "ट्ट", "द्द", "
 FULL_HALVES = ("क्", "फ्", "ह्", "झ्", "ख्", "स्", "ण्", "ग्", "श्", "क्ष्")
 
 
-class Symbol(NamedTuple):
-    #: Width over height, and its ink as points in the unit square.
-    aspect: float
-    points: Array
-
-
 Alphabet = dict[str, list[Symbol]]
 
 
@@ -77,16 +68,11 @@ class Habits:
 
 class Hands:
     def __init__(self, folder: Path, held_out: bool = False) -> None:
-        file = dict(np.load(folder / "strokes.npz"))
-        numbers = np.unique(file["writers"], return_inverse=True)[1]
-        clouds = np.split(file["points"].astype(np.float32) / (GRID - 1), file["ends"][:-1])
         writers: dict[int, Alphabet] = defaultdict(lambda: defaultdict(list))
         self._anyone: Alphabet = defaultdict(list)
-        symbols = map(Symbol, file["aspects"], clouds)
-        for label, n, symbol in zip(file["labels"], numbers, symbols, strict=True):
-            if (n % HELD_OUT == 0) == held_out:
-                writers[n][str(label)].append(symbol)
-                self._anyone[str(label)].append(symbol)
+        for writer, label, symbol in written_symbols(folder / "strokes.npz", held_out):
+            writers[writer][label].append(symbol)
+            self._anyone[label].append(symbol)
         self._writers = [own for own in writers.values() if script.CONSONANTS[0] in own]
         if not held_out:  # A third of the lines are in Marathi writers' letters, mixed.
             scanned = _traced(folder / "dongre_all.parquet")
@@ -118,12 +104,8 @@ class Hands:
                 else:
                     return None
                 cloud = cloud + np.array([x, 0]) + [rng.gauss(0, habits.jitter) for _ in range(2)]
-                if (
-                    x > start
-                    and advance
-                    and script.has_letters(name)
-                    and rng.random() < habits.joined
-                ):
+                may_join = x > start and advance and script.has_letters(name)
+                if may_join and rng.random() < habits.joined:
                     clouds += _link(clouds[-1], cloud)
                 clouds.append(cloud)
                 x += advance
@@ -171,9 +153,8 @@ def _from_type(rng: random.Random, face: Face, character: str) -> tuple[Array, f
     points = (np.argwhere(skeletonize(ink > 0.4))[:, ::-1] - (0, HEADER)) / CORE
     stretch = rng.uniform(0.75, 1.2)
     wobble = np.sin(points[:, ::-1] * rng.uniform(2, 6) + rng.uniform(0, 7)) * rng.uniform(0, 0.09)
-    return points * (stretch, rng.gauss(1, 0.05)) + wobble + (0.12, 0), stretch * ink.shape[
-        1
-    ] / CORE + 0.18
+    cloud = points * (stretch, rng.gauss(1, 0.05)) + wobble + (0.12, 0)
+    return cloud, stretch * ink.shape[1] / CORE + 0.18
 
 
 def _link(before: Array, after: Array) -> Iterator[Array]:

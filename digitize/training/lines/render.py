@@ -29,9 +29,13 @@ from digitize.training.lines.ink import (
 from digitize.training.lines.typeset import set_line
 from digitize.training.samples import Sample, save
 
-PICTURE_SHARE, OLD_PRESS_SHARE = 0.03, 0.13
+#: This share of printed strips has no text.
+PICTURE_SHARE = 0.03
+#: This share is set with the letterforms of old presses.
+OLD_PRESS_SHARE = 0.13
 #: This share of handwriting is type redrawn with a pen, which has every conjunct.
 TRACED_SHARE = 0.15
+#: Strips in one file.
 SHARD_SIZE = 5000
 
 
