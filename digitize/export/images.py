@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from digitize.atomic import write_bytes
-from digitize.export.originals import StoredImages
+from digitize.export.stored_images import StoredImages
 from digitize.export.volume import Volume
 from digitize.ingest.borrowed import decoding
 from digitize.ingest.documents import Document, open_document
@@ -78,7 +78,7 @@ class Images(ExitStack):
 
     @cached_property
     def _stored(self) -> StoredImages:
-        return self.enter_context(StoredImages(self._volume.scan, len(self._document)))
+        return self.enter_context(StoredImages(self._volume.scan, self._document))
 
     def _reduced(self, index: int, size: tuple[int, int]) -> Image.Image:
         length = min(max(size), PICTURE_PAGE_LENGTH)

@@ -21,8 +21,8 @@ from digitize.export.pdf.muting import Muter, fonts_of
 from digitize.export.pdf.textlayer import TextLayer
 from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.formats import identify
-from digitize.ingest.pdf_drawing import is_invisible
 from digitize.ingest.pdf_opening import open_both
+from digitize.ingest.pdf_shown import is_invisible
 from digitize.page import Line, Page
 
 #: Text that is right may copy out with this share of its words split, as at a raised mark.
