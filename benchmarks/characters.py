@@ -259,7 +259,7 @@ def _pages(data: Path) -> None:
         )
         row(
             f"`{name}`",
-            "CER on every fourth file of the five dev sets",
+            "CER on every fourth file of each dev set, by name",
             " / ".join(f"{s.cer:.0f}%" for s in scores),
             "",
         )

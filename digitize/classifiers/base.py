@@ -1,6 +1,7 @@
 """What every character classifier shares."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,7 +11,8 @@ from digitize.classifiers.glyph import Framing, normalize
 from digitize.ocr.forms.combs import softmax
 
 Images = Sequence[Array] | Array
-BATCH = 128
+#: Images are matched this many at a time, which bounds the memory.
+BATCH = 1024
 #: Up to this many features, PCA is fastest from their covariance.
 WIDEST_COVARIANCE = 2000
 #: A chance falls as this power of a squared distance.
@@ -33,6 +35,9 @@ class GlyphClassifier:
     on_request_: Array
 
     def fit(self, X: Images, y: Any) -> Self:
+        for name in list(vars(self)):  # What was derived from an earlier fit.
+            if isinstance(getattr(type(self), name, None), cached_property):
+                delattr(self, name)
         self.classes_, labels = np.unique(y, return_inverse=True)
         self._fit(self._glyphs(X), labels)
         return self
@@ -44,9 +49,12 @@ class GlyphClassifier:
 
     def match(self, X: Images) -> tuple[Array, Array]:
         """For each image and class: a log probability up to a constant, and the angle."""
-        batches = [self._match(self._glyphs(X[n : n + BATCH])) for n in range(0, len(X), BATCH)]
-        scores, angles = zip(*batches, strict=True)
+        scores, angles = zip(*map(self._match, self._batches(X)), strict=True)
         return np.concatenate(scores), np.concatenate(angles)
+
+    def glance(self, X: Images) -> Array:
+        """Rougher scores, for a page's thousands of cuts. Unlikely classes may not be measured."""
+        return np.concatenate([self._glance(glyphs) for glyphs in self._batches(X)])
 
     def predict_proba(self, X: Images) -> Array:
         return softmax(self.match(X)[0])
@@ -54,12 +62,18 @@ class GlyphClassifier:
     def predict(self, X: Images) -> Array:
         return self.classes_[self.match(X)[0].argmax(axis=1)]
 
+    def _batches(self, images: Images) -> Iterator[Array]:
+        return (self._glyphs(images[n : n + BATCH]) for n in range(0, len(images), BATCH))
+
     def _glyphs(self, images: Images) -> Array:
         return normalize(images, self.framing, self.thin)
 
     def _match(self, glyphs: Array) -> tuple[Array, Array]:
         scores = self._scores(glyphs)
         return scores, np.zeros_like(scores)
+
+    def _glance(self, glyphs: Array) -> Array:
+        return self._match(glyphs)[0]
 
     def _fit(self, glyphs: Array, labels: Array) -> None:
         raise NotImplementedError
@@ -75,13 +89,6 @@ def principal_axes(rows: Array, count: int) -> tuple[Array, Array]:
     solver = "covariance_eigh" if rows.shape[1] < min(len(rows), WIDEST_COVARIANCE) else "auto"
     pca = PCA(min(count, *rows.shape), svd_solver=solver, random_state=0).fit(rows)
     return pca.mean_, pca.components_.T
-
-
-def squared_distances(a: Array, b: Array) -> Array:
-    distances = (-2 * a) @ b.T if len(a) < len(b) else a @ (-2 * b.T)
-    distances += np.vecdot(a, a)[:, None]
-    distances += np.vecdot(b, b)
-    return np.maximum(distances, 0, out=distances)
 
 
 def distance_scores(distances: Array) -> Array:

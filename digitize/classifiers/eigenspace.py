@@ -11,9 +11,9 @@ from digitize.classifiers.base import (
     GlyphClassifier,
     distance_scores,
     principal_axes,
-    squared_distances,
 )
 from digitize.classifiers.glyph import SIZE, Framing
+from digitize.classifiers.neighbours import Neighbours, as_targets, squared_distances, with_ones
 
 #: Points on a curve, for finding the nearest curve.
 COARSE_POINTS = 120
@@ -66,8 +66,6 @@ class Eigenspace(GlyphClassifier):
             self.spaces_[n, :, : len(axes)] = axes.T
             knots.append((reduced - self.centres_[n]) @ self.spaces_[n])
         self.knots_, self.counts_ = np.concatenate(knots), np.array([len(k) for k in knots])
-        for cached in ("_curves", "_coarse", "_waves"):
-            self.__dict__.pop(cached, None)
 
     def _templates(self, glyphs: Array) -> Array:
         if len(glyphs) <= self.curves:
@@ -83,8 +81,9 @@ class Eigenspace(GlyphClassifier):
     def _vectors(self, glyphs: Array) -> Array:
         if not self.blur:
             return glyphs.reshape(len(glyphs), -1)
-        rows = np.array([cv2.GaussianBlur(glyph, (0, 0), self.blur).ravel() for glyph in glyphs])
-        return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), LEAST_NORM)
+        down = cv2.GaussianBlur(np.eye(SIZE, dtype=np.float32), (1, 0), 0, sigmaY=self.blur)
+        rows = (down @ glyphs @ down.T).reshape(len(glyphs), -1)
+        return rows / np.maximum(np.sqrt(np.vecdot(rows, rows)), LEAST_NORM)[:, None]
 
     def _turned(self, glyphs: Array) -> Array:
         """An array (glyph, angle, pixel), turning counter-clockwise."""
@@ -103,48 +102,61 @@ class Eigenspace(GlyphClassifier):
     def _curves(self) -> list[Array]:
         return np.split(self.knots_, self.counts_.cumsum()[:-1])
 
-    def _points(self, label: int, count: int) -> Array:
-        knots = self._curves[label]
-        points = spline(self.angles, count) @ knots if self.angles > 1 else knots
-        return points.reshape(-1, self.dimensions)
-
     @cached_property
     def _coarse(self) -> list[Array]:
-        return [self._points(label, COARSE_POINTS) for label in range(len(self.classes_))]
+        """Points along each class's curves, `as_targets`."""
+        weights = spline(self.angles, COARSE_POINTS) if self.angles > 1 else np.ones((1, 1), "f4")
+        return [as_targets(np.concatenate(weights @ curves)) for curves in self._curves]
+
+    @cached_property
+    def _upright(self) -> Neighbours:
+        """Curves of one point each, in the space that all the classes share."""
+        spaces = zip(self._curves, self.spaces_, self.centres_, strict=True)
+        points = [centre + curves[:, 0] @ space.T for curves, space, centre in spaces]
+        return Neighbours(np.vstack(points), self.counts_)
+
+    def _reduce(self, glyphs: Array) -> tuple[Array, Array]:
+        """Each glyph's place in the shared space, and its squared distance from it."""
+        centred = self._vectors(glyphs) - self.mean_
+        reduced = centred @ self.axes_
+        return reduced, np.vecdot(centred, centred) - np.vecdot(reduced, reduced)
 
     def _project(self, glyphs: Array) -> tuple[Array, Array]:
         """For each class and glyph: its place in that space, and its squared distance from it."""
-        centred = self._vectors(glyphs) - self.mean_
-        reduced = centred @ self.axes_
+        reduced, beyond = self._reduce(glyphs)
         inside = reduced @ self.spaces_ - self.centres_[:, None] @ self.spaces_
-        beyond = np.square(centred).sum(axis=1) - np.square(reduced).sum(axis=1)
-        outside = (
-            squared_distances(self.centres_, reduced) - np.square(inside).sum(axis=2) + beyond
-        ) * self.residual
-        return inside, outside
+        outside = squared_distances(self.centres_, reduced) - np.vecdot(inside, inside) + beyond
+        return inside, outside * self.residual
 
     def _match(self, glyphs: Array) -> tuple[Array, Array]:
+        if self.angles == 1 and self.residual:
+            reduced, beyond = self._reduce(glyphs)
+            scores = distance_scores(self._upright.distances(reduced) + beyond[:, None])
+            return scores, np.zeros_like(scores)
         inside, outside = self._project(glyphs)
-        distances, angles = np.zeros((2, *outside.shape), np.float32)
-
-        def measure(label: int, rows: Array | slice, points: Array, count: int) -> None:
-            apart = squared_distances(inside[label, rows], points)
-            nearest = apart.argmin(axis=1)
-            distances[label, rows] = outside[label, rows] + apart[np.arange(len(apart)), nearest]
-            angles[label, rows] = nearest % count * 360 / count * (self.angles > 1)
-
+        within, nearest = np.vecdot(inside, inside), np.empty(outside.shape, int)
         for label, points in enumerate(self._coarse):
-            measure(label, slice(None), points, COARSE_POINTS)
+            apart = with_ones(inside[label]) @ points.T
+            nearest[label] = apart.argmin(axis=1)
+            within[label] += apart[np.arange(len(apart)), nearest[label]]
+        turns = np.zeros_like(within)
         if self.angles > 1:
-            finalists = distances.argsort(axis=0)[:FINALISTS]
-            for label in np.unique(finalists).tolist():
-                measure(
-                    label,
-                    (finalists == label).any(axis=0),
-                    self._points(label, FINE_POINTS),
-                    FINE_POINTS,
-                )
-        return distance_scores(distances.T), angles.T
+            curves, turns = np.divmod(nearest, COARSE_POINTS)
+            curves += (self.counts_.cumsum() - self.counts_)[:, None]
+            turns = turns / COARSE_POINTS
+            best = (outside + within).argsort(axis=0)[:FINALISTS], np.arange(len(glyphs))
+            within[best], turns[best] = self._refine(inside[best], curves[best], turns[best])
+        return distance_scores((outside + within).T), 360 * turns.T
+
+    def _refine(self, places: Array, curves: Array, turns: Array) -> tuple[Array, Array]:
+        """The squared distance and turn of the nearest point on each curve, near a coarse turn."""
+        reach = FINE_POINTS // COARSE_POINTS
+        steps = np.rint(turns * FINE_POINTS).astype(int)[..., None] + np.arange(-reach, reach + 1)
+        steps %= FINE_POINTS
+        apart = spline(self.angles, FINE_POINTS)[steps] @ self.knots_[curves] - places[..., None, :]
+        distances = np.vecdot(apart, apart)
+        nearest = np.take_along_axis(steps, distances.argmin(axis=-1, keepdims=True), axis=-1)
+        return distances.min(axis=-1), nearest[..., 0] / FINE_POINTS
 
 
 @cache

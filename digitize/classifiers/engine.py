@@ -13,8 +13,10 @@ from digitize.ocr.prepare.sheet import sheet_at
 from digitize.ocr.recognize.readings import Recognizer
 from digitize.page import Page
 
-#: Forms and maps are looked at with their longer side under this many pixels.
-LONGEST_FORM, LONGEST_MAP = 3600, 8000
+#: A form is looked at with its longer side under this many pixels.
+LONGEST_FORM = 3600
+#: And a map, under this many.
+LONGEST_MAP = 8000
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from digitize.arrays import Array
-from digitize.classifiers import eigenspace, gridnet, hand, periodic, shallow
+from digitize.classifiers import eigenspace, gridnet, hand, periodic, shallow, svm
 from digitize.classifiers.base import GlyphClassifier, Images
 
 
@@ -14,8 +14,8 @@ class Estimator(ClassifierMixin, BaseEstimator, GlyphClassifier):
         return super().match(X)
 
 
-class HogSVM(Estimator, shallow.HogSVM):
-    __doc__ = shallow.HogSVM.__doc__
+class HogSVM(Estimator, svm.HogSVM):
+    __doc__ = svm.HogSVM.__doc__
 
 
 class HogKNN(Estimator, shallow.HogKNN):

@@ -13,17 +13,26 @@ SIZE = 32
 #: "box" fills the square with the ink's box. "gyration" centres the ink and scales it by its
 #: radius of gyration, which rotation leaves alone. "none" takes glyphs that are framed already.
 Framing = Literal["box", "gyration", "none"]
-BOX_SIDE, GYRATION_RADIUS = 28, 7.0
+#: The longer side of the ink's box, in pixels.
+BOX_SIDE = 28
+#: And its radius of gyration.
+GYRATION_RADIUS = 7.0
 #: Finer pens are widened to about this many pixels, or they would fade when reduced.
 LEAST_PEN = 2.0
 #: An image with less contrast than this is empty.
 FAINTEST = 24
-#: This share of the way from paper to the darkest tone is grain, and this of the rest is full.
-GRAIN, FULL = 0.2, 0.9
-#: Ink is darker than this, out of 255; and for thinning, than this, out of 1.
-INK, THINNED_ABOVE = 90, 0.4
-#: Reduced by the first factor, a pen may need widening. Past the second, a glyph is halved first.
-MUCH_REDUCED, MOST_REDUCED = 1.4, 4
+#: This share of the way from paper to the darkest tone is grain.
+GRAIN = 0.2
+#: This share of the rest of the way is full ink.
+FULL = 0.9
+#: Ink is darker than this, out of 255.
+INK = 90
+#: For thinning, it is darker than this, out of 1.
+THINNED_ABOVE = 0.4
+#: Reduced by this factor, a pen may need widening.
+MUCH_REDUCED = 1.4
+#: Past this one, a glyph is halved first.
+MOST_REDUCED = 4
 
 
 def normalize(images: Iterable[Array], framing: Framing = "box", thin: bool = False) -> Array:
@@ -32,10 +41,9 @@ def normalize(images: Iterable[Array], framing: Framing = "box", thin: bool = Fa
         glyphs = np.array(list(images), np.float32) / 255
     else:
         frame = _by_box if framing == "box" else _by_gyration
+        blank = np.zeros((SIZE, SIZE))
         inks = map(ink_of, images)
-        glyphs = np.array(
-            [frame(ink) if ink.any() else np.zeros((SIZE, SIZE)) for ink in inks], np.float32
-        )
+        glyphs = np.array([frame(i) if cv2.countNonZero(i) else blank for i in inks], np.float32)
     if thin:
         from skimage.morphology import skeletonize
 
@@ -55,9 +63,9 @@ def ink_of(image: Array) -> Array:
         if image.dtype == np.uint8
         else cv2.normalize(image.astype(np.float32), None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
     )
-    if is_empty(grey):
-        return np.zeros_like(grey)
     darkest, lightest, _, _ = cv2.minMaxLoc(grey)
+    if lightest - darkest < FAINTEST:
+        return np.zeros_like(grey)
     # Paper is most of the image and most of its rim; a tight crop can fool either alone.
     rim = cv2.mean(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))[0]
     on_light = rim + cv2.mean(grey)[0] > darkest + lightest
@@ -79,12 +87,12 @@ def _by_box(ink: Array) -> Array:
     # Half way to square: hands differ in proportion, but a stroke is not a blot.
     across, down = (max(2, round(BOX_SIDE * math.sqrt(side / longest))) for side in (width, height))
     how = cv2.INTER_AREA if longest > BOX_SIDE else cv2.INTER_LINEAR
+    small = cv2.resize(ink, (across, down), interpolation=how)
     glyph = np.zeros((SIZE, SIZE), np.float32)
     top, left = (SIZE - down) // 2, (SIZE - across) // 2
-    glyph[top : top + down, left : left + across] = cv2.resize(
-        ink, (across, down), interpolation=how
-    )
-    return glyph / max(glyph.max(), 1)
+    glyph[top : top + down, left : left + across] = small
+    glyph /= max(cv2.minMaxLoc(small)[1], 1)
+    return glyph
 
 
 def _by_gyration(ink: Array) -> Array:

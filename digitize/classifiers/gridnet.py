@@ -12,11 +12,18 @@ from digitize.classifiers.glyph import INK, ink_of
 COLUMNS, ROWS = 5, 7
 #: A cell is set where ink covers this share of the fullest cell's.
 COVER = 0.38
-FIRST_RATE, MOST_RATE, MOMENTUM = 0.01, 0.5, 0.9
+#: The learning rate starts at this.
+FIRST_RATE = 0.01
+#: And never passes this.
+MOST_RATE = 0.5
+#: The share of a step that the next one repeats.
+MOMENTUM = 0.9
 #: A step that raises the error by this factor is undone.
 MOST_RISE = 1.04
-#: The rate's factors, after a step that was undone and after any other.
-SLOWER, FASTER = 0.7, 1.05
+#: The rate's factor after such a step.
+SLOWER = 0.7
+#: And after any other.
+FASTER = 1.05
 _DRAWN = """
 ..... .##.. .###. ####. #...# #.... .###. #...# ##### .###.
 .###. #..#. #...# ....# .#.#. #...# #.... #...# ...#. #...#

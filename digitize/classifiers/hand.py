@@ -35,7 +35,7 @@ class HogHand(GlyphClassifier):
     def _fit(self, glyphs: Array, labels: Array) -> None:
         from digitize.classifiers.hand_network import new_network, train_hand
 
-        for name in ("_sessions", "bare_", "bare_network_"):
+        for name in ("bare_", "bare_network_"):
             self.__dict__.pop(name, None)
         parts = parts_of(self.classes_)
         self.network_ = train_hand(new_network(parts), glyphs, labels, self.epochs)
@@ -61,10 +61,12 @@ class HogHand(GlyphClassifier):
             own = scores[:, self.bare_]
             both = own + _seen(second, glyphs, SLANTS[1:])
             # The best of them keeps its standing against the aksharas.
-            scores[:, self.bare_] = (both - both.max(axis=1)[:, None]) / 2 + own.max(axis=1)[
-                :, None
-            ]
+            behind = (both.max(axis=1, keepdims=True) - both) / 2
+            scores[:, self.bare_] = own.max(axis=1, keepdims=True) - behind
         return scores / TEMPERATURE
+
+    def _glance(self, glyphs: Array) -> Array:
+        return _seen(self._sessions[0], glyphs, SLANTS[:1]) / TEMPERATURE
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_sessions"}
@@ -72,11 +74,15 @@ class HogHand(GlyphClassifier):
 
 def _seen(session: Any, glyphs: Array, slants: tuple[float, ...]) -> Array:
     """The mean of a network's scores over the slants."""
-    shears = [np.array([[1, slant, -slant * SIZE / 2], [0, 1, 0]]) for slant in slants]
-    views = np.array([cv2.warpAffine(g, shear, (SIZE, SIZE)) for g in glyphs for shear in shears])
+    views = np.stack([_slanted(glyphs, slant) for slant in slants], axis=1).reshape(-1, SIZE, SIZE)
     batches = np.array_split(views[:, None] * 255, -(-len(views) // _AT_ONCE))
     scores = np.concatenate([session.run(None, {"image": batch})[0] for batch in batches])
     return scores.reshape(len(glyphs), len(slants), -1).mean(axis=1)
+
+
+def _slanted(glyphs: Array, slant: float) -> Array:
+    shear = np.array([[1, slant, -slant * SIZE / 2], [0, 1, 0]])
+    return np.array([cv2.warpAffine(g, shear, (SIZE, SIZE)) for g in glyphs]) if slant else glyphs
 
 
 def parts_of(classes: Array) -> Array:

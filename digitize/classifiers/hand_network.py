@@ -12,7 +12,13 @@ from digitize.networks.layers import CHANNELS, Conv, Hog
 from digitize.networks.quantize import CALIBRATION_BATCHES, to_onnx
 from digitize.networks.trainer import Trainer, schedule
 
-BATCH, LEAST_STEPS, RATE = 128, 400, 4e-3
+#: Glyphs a step.
+BATCH = 128
+#: A few examples still get this many steps.
+LEAST_STEPS = 400
+#: The highest learning rate.
+RATE = 4e-3
+#: The width of the last hidden layer.
 FEATURES = 192
 
 

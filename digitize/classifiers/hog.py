@@ -7,8 +7,10 @@ from digitize.arrays import Array
 
 #: So that the votes fit the cache.
 _BATCH = 16
-#: A smooth cell's spread, in cells; and where L2-Hys clips.
-SPREAD, CLIP = 0.55, 0.2
+#: A smooth cell's spread, in cells.
+SPREAD = 0.55
+#: Where L2-Hys clips.
+CLIP = 0.2
 _EPSILON = 1e-5
 
 

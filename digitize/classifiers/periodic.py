@@ -10,6 +10,7 @@ from digitize.arrays import Array
 from digitize.classifiers.base import distance_scores
 from digitize.classifiers.eigenspace import Eigenspace
 
+#: Each glyph is compared at every angle, so only this many fit the cache.
 SLID_AT_ONCE = 16
 #: The weight of the zero crossings in a score. The values have the rest.
 CROSSINGS = 0.25

@@ -14,8 +14,10 @@ from digitize.ocr.prepare.sheet import Sheet
 from digitize.ocr.recognize.readings import Akshara, ReadWord, Recognizer
 from digitize.page import Box
 
-#: A character is between these factors of the usual one's size.
-SMALLEST, LARGEST = 0.3, 6.0
+#: A character is at least this factor of the usual one's size.
+SMALLEST = 0.3
+#: And at most this.
+LARGEST = 6.0
 #: None is as few pixels long as this.
 SPECK = 6
 #: Marks larger than this percentile count no more than it towards the usual size.

@@ -1,4 +1,4 @@
-"""Classifiers of HOG features: Deore and Pravin's three, and the inter-class Laplacian."""
+"""Classifiers of HOG features: k-NN, a network, and the inter-class Laplacian."""
 
 import warnings
 from dataclasses import dataclass
@@ -11,13 +11,11 @@ from digitize.classifiers.base import (
     GlyphClassifier,
     distance_scores,
     principal_axes,
-    squared_distances,
 )
 from digitize.classifiers.glyph import Framing
 from digitize.classifiers.hog import hog
+from digitize.classifiers.neighbours import Neighbours, squared_distances
 
-#: A margin of 1 counts as this many nats of log probability.
-MARGIN_NATS = 4
 #: A few examples need more passes: a network sees at least this many in all.
 LEAST_SEEN = 20_000
 
@@ -40,7 +38,10 @@ class HogClassifier(GlyphClassifier):
         self._learn(self._reduce(features), labels)
 
     def _scores(self, glyphs: Array) -> Array:
-        return self._judge(self._reduce(hog(glyphs, self.cell, self.bins, self.smooth)))
+        return self._judge(self._features(glyphs))
+
+    def _features(self, glyphs: Array) -> Array:
+        return self._reduce(hog(glyphs, self.cell, self.bins, self.smooth))
 
     def _reduce(self, features: Array) -> Array:
         return (features - self.mean_) @ self.axes_ if self.dimensions else features
@@ -50,59 +51,6 @@ class HogClassifier(GlyphClassifier):
 
     def _judge(self, features: Array) -> Array:
         raise NotImplementedError
-
-
-@dataclass(repr=False, eq=False)
-class HogSVM(HogClassifier):
-    """RBF machines for every pair of classes. A class scores by its worst margin."""
-
-    method = "hog-svm"
-
-    C: float = 10.0
-    #: The kernel's sharpness, in units of the features' total variance.
-    sharpness: float = 0.8
-
-    def _learn(self, features: Array, labels: Array) -> None:
-        from scipy import sparse
-        from sklearn.svm import SVC
-
-        self.gamma_ = np.array(self.sharpness / max(float(features.var(axis=0).sum()), 1e-9))
-        svm = SVC(C=self.C, gamma=float(self.gamma_), cache_size=500).fit(features, labels)
-        # With two classes, scikit-learn turns libsvm's signs round.
-        sign = -1 if len(self.classes_) == 2 else 1
-        duals = sparse.csc_array(sign * svm.dual_coef_.astype(np.float32))
-        self.vectors_, self.owners_ = features[svm.support_], labels[svm.support_].astype(np.uint16)
-        self.duals_, self.rivals_ = duals.data, duals.indices.astype(np.uint16)
-        self.starts_, self.intercepts_ = duals.indptr, sign * svm.intercept_.astype(np.float32)
-        self.__dict__.pop("_pairs", None)
-
-    @cached_property
-    def _pairs(self) -> tuple[Array, list[Array], Array]:
-        """Where each class's vectors start, their weights against each rival, and intercepts."""
-        count, vectors = len(self.classes_), len(self.vectors_)
-        duals = np.zeros((count - 1, vectors), np.float32)
-        duals[self.rivals_, np.repeat(np.arange(vectors), np.diff(self.starts_))] = self.duals_
-        bounds = np.bincount(self.owners_).cumsum()[:-1]
-        blocks = np.split(duals, bounds, axis=1)
-        # libsvm leaves out a class's row against itself, and signs a pair for its first class.
-        weights = [np.insert(abs(block), n, 0, axis=0) for n, block in enumerate(blocks)]
-        intercepts = np.zeros((count, count), np.float32)
-        intercepts[np.triu_indices(count, 1)] = self.intercepts_
-        never_itself = np.diag(np.full(count, np.inf, np.float32))
-        return bounds, weights, intercepts - intercepts.T + never_itself
-
-    def _judge(self, features: Array) -> Array:
-        bounds, weights, intercepts = self._pairs
-        kernel = squared_distances(self.vectors_, features)
-        kernel *= -np.float32(self.gamma_)
-        blocks = np.split(np.exp(kernel, out=kernel), bounds)
-        pulls = np.empty((*intercepts.shape, len(features)), np.float32)
-        for own, block, pull in zip(weights, blocks, pulls, strict=True):
-            np.matmul(own, block, out=pull)
-        worst = [
-            (pulls[n] - pulls[:, n] + row[:, None]).min(axis=0) for n, row in enumerate(intercepts)
-        ]
-        return MARGIN_NATS * np.transpose(worst)
 
 
 @dataclass(repr=False, eq=False)
@@ -118,13 +66,12 @@ class HogKNN(HogClassifier):
         self.examples_ = features[labels.argsort(kind="stable")]
         self.counts_ = np.bincount(labels)
 
+    @cached_property
+    def _examples(self) -> Neighbours:
+        return Neighbours(self.examples_, self.counts_)
+
     def _judge(self, features: Array) -> Array:
-        distances = np.split(
-            squared_distances(features, self.examples_), self.counts_.cumsum()[:-1], axis=1
-        )
-        nearest = np.column_stack(
-            [np.sort(d, axis=1)[:, : self.neighbours].mean(axis=1) for d in distances]
-        )
+        nearest = self._examples.distances(features, self.neighbours)
         return distance_scores(nearest / (nearest.mean(axis=1, keepdims=True) + 1e-12))
 
 

@@ -45,27 +45,23 @@ class _Search:
     It always goes on from the cheapest cut so far, so most wrong cuts are never classified.
     """
 
-    def __init__(self, image: Array, word: Span) -> None:
-        self.image, self._pieces = image, zones.pieces_of(image, word)
+    def __init__(self, image: Array, word: Span, widest: int) -> None:
+        self.image, self._pieces, self._widest = image, zones.pieces_of(image, word), widest
         #: The piece that the cheapest path has come to, what it cost, and its letters.
         self._at, self._cost, self.letters = 0, 0.0, list[tuple[Span, Choice]]()
         self._paths: list[tuple[float, int, list[tuple[Span, Choice]]]] = []
         self._passed: set[int] = set()
-
-    @property
-    def done(self) -> bool:
-        return self._at == len(self._pieces)
-
-    def next_spans(self) -> list[Span]:
-        return zones.first_letters(self._pieces[self._at :])
+        #: What the next letter might be. There is none at the word's end.
+        self.spans = zones.first_letters(self._pieces, widest)
 
     def advance(self, choices: list[Choice]) -> None:
-        for end, letter in enumerate(zip(self.next_spans(), choices, strict=True), self._at + 1):
+        for end, letter in enumerate(zip(self.spans, choices, strict=True), self._at + 1):
             cost = self._cost - letter[1][1] + LETTER_COST
             heappush(self._paths, (cost, end, [*self.letters, letter]))
         self._passed.add(self._at)
         while self._at in self._passed:
             self._cost, self._at, self.letters = heappop(self._paths)
+        self.spans = zones.first_letters(self._pieces[self._at :], self._widest)
 
 
 class SplitModel:
@@ -75,14 +71,15 @@ class SplitModel:
         self.whole = parts.get("whole")
 
     def read(self, strips: Sequence[Strip]) -> list[Reading]:
+        widest = zones.WIDEST if self._zoned else zones.WIDEST_WHOLE
         lines = [
-            [_Search(piece.image, word) for word in zones.word_spans(piece.image)]
+            [_Search(piece.image, word, widest) for word in zones.word_spans(piece.image)]
             for piece in strips
         ]
         # The words of all the lines take each step together, as one batch for the classifier.
         waiting = words = list(chain(*lines))
-        while waiting := [word for word in waiting if not word.done]:
-            asked = [[(word.image, span) for span in word.next_spans()] for word in waiting]
+        while waiting := [word for word in waiting if word.spans]:
+            asked = [[(word.image, span) for span in word.spans] for word in waiting]
             choices = iter(self._letters(list(chain(*asked))))
             for word, own in zip(waiting, asked, strict=True):
                 word.advance(list(islice(choices, len(own))))
@@ -121,7 +118,7 @@ class SplitModel:
         if not glyphs:
             return []
         classifier = self._parts[part]
-        classes, chances = classifier.classes_, softmax(classifier.match(glyphs)[0])
+        classes, chances = classifier.classes_, softmax(classifier.glance(glyphs))
         chances *= classifier.usual & ((classes != MISCUT) | (part != "middle"))
         scores = np.log(chances.max(axis=1) + 1e-30)
         return list(zip(classes[chances.argmax(axis=1)].tolist(), scores.tolist(), strict=True))

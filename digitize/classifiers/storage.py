@@ -10,7 +10,8 @@ from digitize.classifiers.eigenspace import Eigenspace
 from digitize.classifiers.gridnet import GridNet
 from digitize.classifiers.hand import HogHand
 from digitize.classifiers.periodic import PeriodicEigenspace
-from digitize.classifiers.shallow import HogKNN, HogMLP, HogSVM, Laplacian
+from digitize.classifiers.shallow import HogKNN, HogMLP, Laplacian
+from digitize.classifiers.svm import HogSVM
 from digitize.networks import modelfile
 
 _METHODS: dict[str, type[GlyphClassifier]] = {

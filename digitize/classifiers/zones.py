@@ -1,5 +1,6 @@
 """The explicit splitter: a strip's three zones, and where its middle zone might be cut."""
 
+import re
 from typing import NamedTuple
 
 import cv2
@@ -9,38 +10,44 @@ from digitize.arrays import Array
 from digitize.classifiers.glyph import SIZE
 from digitize.ocr import strip
 
-#: The rows of each zone. The middle one is cut below the header line, which joins all letters.
-UPPER, MIDDLE, LOWER = (
-    np.s_[: strip.HEADER],
-    np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 3],
-    np.s_[strip.BASELINE - 5 :],
-)
-#: The rows of the header line, of what hangs from it, and of both with any full stop.
-HEADER, HANGING, BODY = (
-    np.s_[strip.OVER_HEADER : strip.UNDER_HEADER - 1],
-    np.s_[strip.UNDER_HEADER : strip.BASELINE - 1],
-    np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 2],
-)
+#: The rows above the header line.
+UPPER = np.s_[: strip.HEADER]
+#: Those of the letters. They are cut below the header line, which joins them all.
+MIDDLE = np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 3]
+#: Those of the marks at the letters' feet.
+LOWER = np.s_[strip.BASELINE - 5 :]
+#: Those of the header line.
+HEADER = np.s_[strip.OVER_HEADER : strip.UNDER_HEADER - 1]
+#: Those of what hangs from it.
+HANGING = np.s_[strip.UNDER_HEADER : strip.BASELINE - 1]
+#: Those of both, with any full stop.
+BODY = np.s_[strip.OVER_HEADER - 1 : strip.BASELINE + 2]
+#: A pixel darker than this is ink.
 INK = 110
 #: A space has more columns than this.
 SPACE = 4
 #: No cluster has more than this.
 WIDEST = 44
+#: And no letter that is read whole.
+WIDEST_WHOLE = 28
 #: A piece of this many may be letters that touch.
 TOUCHING = 13
-MOST_PIECES = 5
 #: They are cut at the thinnest column within this many.
 CUT_REACH = 2
 #: It has less than this many pixels of ink.
 THIN = 1.5
 #: Each side of it has a column with more than this many.
 STROKE = 4
+#: A letter or cluster falls into at most this many pieces.
+MOST_PIECES = 5
 #: Letters are enlarged by this factor.
 ZOOM = 1.4
 #: Marks are seen in a window this wide.
 MARK_WINDOW = 22
-#: It begins this many columns before their letter's right side.
-BEFORE_UPPER, BEFORE_LOWER = 13, 16
+#: For an upper mark, it begins this many columns before the letter's right side.
+BEFORE_UPPER = 13
+#: And for a lower one, this many.
+BEFORE_LOWER = 16
 
 
 class Span(NamedTuple):
@@ -59,16 +66,16 @@ def pieces_of(image: Array, word: Span) -> list[Span]:
     # Quotes and full stops lie outside those rows, and have no header line over them.
     for left, right in _runs(_inked(window[BODY]), 1):
         inked[left:right] |= not inked[left:right].any()
-    weight = window[HANGING].sum(axis=0) / 255
+    weight = (window[HANGING].sum(axis=0) / 255).tolist()
     pieces = []
     for left, right in _runs(inked, 1):
         cuts = [left]
         for x in range(left + CUT_REACH, right - 1) if right - left >= TOUCHING else ():
-            thinnest = THIN > weight[x] == weight[x - CUT_REACH : x + CUT_REACH + 1].min()
+            thinnest = THIN > weight[x] == min(weight[x - CUT_REACH : x + CUT_REACH + 1])
             if (
                 thinnest
                 and x - cuts[-1] > CUT_REACH
-                and min(weight[cuts[-1] : x].max(), weight[x:right].max()) > STROKE
+                and min(max(weight[cuts[-1] : x]), max(weight[x:right])) > STROKE
             ):
                 cuts.append(x)
         pieces += [
@@ -84,10 +91,10 @@ def candidates(pieces: list[Span]) -> list[tuple[int, int]]:
     return [(first, first + n + 1) for first, count in runs for n in range(count)]
 
 
-def first_letters(pieces: list[Span]) -> list[Span]:
+def first_letters(pieces: list[Span], widest: int = WIDEST) -> list[Span]:
     """The spans of the first piece, the first two and so on, while they could be one letter."""
-    first, *others = (Span(pieces[0].left, piece.right) for piece in pieces[:MOST_PIECES])
-    return [first, *(span for span in others if span.right - span.left <= WIDEST)]
+    spans = [Span(pieces[0].left, piece.right) for piece in pieces[:MOST_PIECES]]
+    return spans[:1] + [span for span in spans[1:] if span.right - span.left <= widest]
 
 
 def may_have_mark(image: Array, span: Span, zone: slice) -> bool:
@@ -98,15 +105,13 @@ def may_have_mark(image: Array, span: Span, zone: slice) -> bool:
 
 def is_joined(image: Array, span: Span) -> bool:
     """Whether the header line runs on from one of its sides."""
-    header = _inked(image[HEADER])
-    return bool(
-        header[max(0, span.left - SPACE) : span.left].all()
-        or header[span.right : span.right + SPACE].all()
-    )
+    sides = np.s_[max(0, span.left - SPACE) : span.left], np.s_[span.right : span.right + SPACE]
+    return any(_inked(image[HEADER, side]).all() for side in sides)
 
 
 def whole_glyph(image: Array, span: Span) -> Array:
-    return np.pad(image[:, max(0, span.left - 1) : span.right + 1], 2)
+    columns = image[:, max(0, span.left - 1) : span.right + 1]
+    return cv2.copyMakeBorder(columns, 2, 2, 2, 2, cv2.BORDER_CONSTANT)
 
 
 def middle_glyph(image: Array, span: Span) -> Array:
@@ -131,6 +136,6 @@ def _inked(rows: Array) -> Array:
 
 
 def _runs(inked: Array, least_gap: int) -> list[Span]:
-    columns = np.flatnonzero(inked)
-    breaks = np.flatnonzero(np.diff(columns) > least_gap) + 1
-    return [Span(int(run[0]), int(run[-1]) + 1) for run in np.split(columns, breaks) if len(run)]
+    """Runs of inked columns, parted by this many blank ones."""
+    pattern = b"\1+(?:\0{0,%d}\1+)*" % (least_gap - 1)
+    return [Span(*run.span()) for run in re.finditer(pattern, inked.tobytes())]

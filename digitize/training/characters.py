@@ -20,7 +20,9 @@ from digitize.training.confusion import draw_confusion
 from digitize.training.examples import Examples, load_examples
 
 #: One image in this many of each class is held back, and at least one.
-HELD_BACK, LEAST_IMAGES = 5, 3
+HELD_BACK = 5
+#: A class needs this many.
+LEAST_IMAGES = 3
 FONT_ENDINGS = (".ttf", ".otf")
 DEVANAGARI = (*script.DIGITS, *script.PRIMER)
 LATIN = tuple(string.ascii_letters + string.digits)

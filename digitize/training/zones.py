@@ -22,12 +22,22 @@ UPPER, MIDDLE, LOWER = range(3)
 #: In each zone, this many of the text's commonest shapes become classes; others cannot be read.
 MOST_CLASSES = (18, 170, 8)
 _EXTRAS = (*script.DIGITS, *"0123456789,.-?!()‘’")
-#: A class's share of examples grows as this power of its count over this one. Miscuts have this.
-SHARE_POWER, COMMON, MISCUT_SHARE = 0.4, 100, 70
-#: Words tried for each example that a class lacks, and the share of their other pieces kept.
-TRIES, BYCATCH = 4, 0.1
-#: In columns: how far a piece may overhang its akshara, the widest stem, the narrowest miscut.
-OVERHANG, WIDEST_STEM, NARROWEST_MISCUT = 3, strip.CORE / 2.5, strip.CORE / 3
+#: A class with up to this count in the text gets one share of examples.
+COMMON = 100
+#: A commoner one's share grows as this power of its count.
+SHARE_POWER = 0.4
+#: Miscuts get this many shares.
+MISCUT_SHARE = 70
+#: Words tried for each example that a class lacks.
+TRIES = 4
+#: The share of their other pieces that is kept.
+BYCATCH = 0.1
+#: A piece may overhang its akshara by this many columns.
+OVERHANG = 3
+#: A stem is at most this many wide.
+WIDEST_STEM = strip.CORE / 2.5
+#: And a miscut, more than this many.
+NARROWEST_MISCUT = strip.CORE / 3
 
 
 def zone_examples(faces: Sequence[Face], words: Sequence[str], each: int) -> dict[str, Examples]:
