@@ -15,7 +15,6 @@ from digitize.ingest import damage
 from digitize.ingest.pdf_bitmaps import draw
 from digitize.ingest.pdf_scans import underlay_of
 from digitize.ingest.pdf_shown import IMAGE, Shown
-from digitize.ingest.pdf_shown import is_invisible as is_invisible
 from digitize.ingest.pdf_streams import Size
 from digitize.ingest.pdf_structure import Parts
 from digitize.ingest.scan import check_size, is_square
