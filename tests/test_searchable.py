@@ -26,7 +26,7 @@ from PIL import Image
 import digitize
 from digitize.errors import UnreadableError
 from digitize.export.pdf import write_searchable
-from digitize.export.pdf.font import to_unicode
+from digitize.export.pdf.unicode_maps import to_unicode
 from digitize.ingest.documents import load_scan
 from digitize.page import Box, Char, Line, Page, Word
 
@@ -160,6 +160,23 @@ def test_junk_text_stays_as_drawn_and_does_not_copy_out(tmp_path, reader, how):
     assert reader(path).split() == text.split()
     assert look(path) == look(original)
     assert path.stat().st_size < original.stat().st_size + 4000
+
+
+@readers
+@pytest.mark.parametrize(
+    "entries",
+    [
+        b"3 beginbfchar <61> <0A95> <62> <0A96> <63> <0915> endbfchar",
+        b"2 beginbfrange <61> <62> <0A95> <63> <63> <0915> endbfrange",
+        b"1 beginbfrange <61> <63> [<0A95> <0A96> <0915>] endbfrange 1 beginbfchar 5 6 endbfchar",
+    ],
+)
+def test_text_in_a_script_that_we_do_not_read_still_copies_out(tmp_path, reader, entries):
+    pdf = pikepdf.new()
+    cmap = pdf.make_stream(to_unicode({}, 1).replace(b"endcmap", entries + b" endcmap"))
+    add_page(pdf, typed("abc", top=20)).Resources.Font.F = helvetica(pdf, ToUnicode=cmap)
+    path, text = searchable(saved(pdf, tmp_path), READING)
+    assert reader(path).split() == [*text.split(), "કખ"]
 
 
 def test_a_page_that_failed_keeps_its_text_although_it_shares_the_font(tmp_path):

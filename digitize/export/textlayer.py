@@ -1,5 +1,5 @@
-"""Moved to `pdf/font.py`."""
+"""Moved to `pdf/unicode_maps.py`."""
 
-from digitize.export.pdf.font import to_unicode
+from digitize.export.pdf.unicode_maps import to_unicode
 
 __all__ = ["to_unicode"]

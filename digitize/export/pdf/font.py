@@ -2,11 +2,12 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Mapping
 from functools import cache
 
 import pikepdf
 from pikepdf import Dictionary, Name
+
+from digitize.export.pdf.unicode_maps import to_unicode
 
 #: The glyph's width, in thousandths of the font's size.
 ADVANCE = 500
@@ -16,13 +17,6 @@ ASCENT = 800
 DESCENT = 200
 #: Copies out as two spaces. Poppler ends a word at one, but takes two in one glyph for a word.
 BRIDGE = "\t"
-_CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
-/CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def
-/CMapName /Adobe-Identity-UCS def /CMapType 2 def
-1 begincodespacerange <{}> <{}> endcodespacerange
-{}
-endcmap CMapName currentdict /CMap defineresource pop end end"""
-_LONGEST_BLOCK = 100
 
 
 class BlankFont:
@@ -63,14 +57,6 @@ class BlankFont:
         font.Encoding, font.DescendantFonts = Name("/Identity-H"), [pdf.make_indirect(glyphs)]
         texts = {n: chr(point).replace(BRIDGE, "  ") for n, point in enumerate(self._codes, 1)}
         font.ToUnicode = pdf.make_stream(to_unicode(texts, 2))
-
-
-def to_unicode(texts: Mapping[int, str], width: int) -> bytes:
-    """The map from a font's codes, each of `width` bytes, to the text that copies out."""
-    pairs = [f"<{c:0{2 * width}X}> <{t.encode('utf-16-be').hex()}>" for c, t in texts.items()]
-    blocks = (pairs[n : n + _LONGEST_BLOCK] for n in range(0, len(pairs), _LONGEST_BLOCK))
-    body = "\n".join("\n".join([f"{len(b)} beginbfchar", *b, "endbfchar"]) for b in blocks)
-    return _CMAP.format("00" * width, "FF" * width, body).encode()
 
 
 @cache

@@ -1,16 +1,19 @@
 """Keep a page's own text from copying out, and leave it drawn exactly as it is.
 
-Its fonts are replaced by copies that map every code to a space. Nothing shared is changed, since
-a form's fields, or a page whose text is right, may use the same fonts.
+Its fonts are replaced by copies that map every code to a space, but for those of scripts that we
+cannot read. Nothing shared is changed, since a form's fields, or a page whose text is right, may
+use the same fonts.
 """
 
 import struct
+import unicodedata
 from collections.abc import Iterator
+from functools import cache
 
 import pikepdf
 from pikepdf import Name, Object, Stream, String
 
-from digitize.export.pdf.font import to_unicode
+from digitize.export.pdf.unicode_maps import texts_of, to_unicode
 from digitize.ingest.pdf_objects import (
     contents_of,
     copy_of,
@@ -24,13 +27,18 @@ from digitize.ingest.pdf_objects import (
 _SHOWS_TEXT = ("Tj", "TJ", "'", '"')
 _AS_A_SPACE = b"/Span <</ActualText ( )>> BDC\n"
 _IDENTITIES = (Name("/Identity-H"), Name("/Identity-V"))
+#: Our text has nothing to give for these. Not Greek or Cyrillic, which broken maps are full of.
+_OTHER_SCRIPTS = (
+    "ARABIC", "BENGALI", "GUJARATI", "GURMUKHI", "KANNADA", "MALAYALAM", "MEETEI", "OL CHIKI",
+    "ORIYA", "SINHALA", "TAMIL", "TELUGU", "TIBETAN",
+)  # fmt: skip
 
 
 class Muter:
     def __init__(self, pdf: pikepdf.Pdf) -> None:
         self._pdf = pdf
-        self._narrow = pdf.make_stream(to_unicode(dict.fromkeys(range(256), " "), 1))
-        self._wide = pdf.make_stream(b"")
+        #: Each copy of a font, with the texts that it keeps.
+        self._copies: list[tuple[Object, dict[int, str]]] = []
         #: A map of every code of two bytes would be larger than most pages.
         self._wide_codes: set[int] = set()
         self._fonts: dict[tuple[int, int], Object] = {}
@@ -46,7 +54,13 @@ class Muter:
             page.Contents = [next(marks), *contents_of(page), next(marks)]
 
     def finish(self) -> None:
-        self._wide.write(to_unicode(dict.fromkeys(sorted(self._wide_codes), " "), 2))
+        """Give the fonts their maps, now that the codes in use are known."""
+        stream = cache(self._pdf.make_stream)
+        for font, kept in self._copies:
+            is_wide = font.get("/Subtype") == Name.Type0
+            codes = sorted(self._wide_codes) if is_wide else range(256)
+            texts = {code: kept.get(code, " ") for code in codes}
+            font.ToUnicode = stream(to_unicode(texts, 2 if is_wide else 1))
 
     def _resources(self, holder: Object, remove: bool) -> Object:
         resources = copy_of(dictionary(holder, "/Resources"))
@@ -69,7 +83,8 @@ class Muter:
             return font
         if not font.is_indirect or font.objgen not in self._fonts:
             self._fonts[font.objgen] = copy = self._pdf.make_indirect(copy_of(font))
-            copy.ToUnicode = self._wide if font.get("/Subtype") == Name.Type0 else self._narrow
+            kept = {code: text for code, text in texts_of(font).items() if _is_other_script(text)}
+            self._copies.append((copy, kept))
         return self._fonts[font.objgen]
 
     def _form(self, form: Object, remove: bool) -> Object:
@@ -109,6 +124,10 @@ def fonts_of(holder: Object, seen: set[tuple[int, int]] | None = None) -> Iterat
         if _is_form(form) and form.objgen not in seen:
             seen.add(form.objgen)
             yield from fonts_of(form, seen)
+
+
+def _is_other_script(text: str) -> bool:
+    return bool(text) and unicodedata.name(text[0], "").startswith(_OTHER_SCRIPTS)
 
 
 def _is_form(value: Object) -> bool:
