@@ -2,7 +2,7 @@
 
 import os
 
-from digitize.batch.process import collector_paused
+from digitize.batch.process import loading_libraries
 
 os.environ.update(
     DO_NOT_TRACK="1",
@@ -12,7 +12,7 @@ os.environ.update(
     PREFECT_SERVER_UI_SHOW_PROMOTIONAL_CONTENT="false",
 )
 
-with collector_paused():
+with loading_libraries():
     from digitize.flows.folder import digitize_folder
 
 __all__ = ["digitize_folder"]

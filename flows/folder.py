@@ -11,6 +11,7 @@ from digitize.flows.served import notify, refuse_other_folders
 from digitize.flows.tasks import export, plan, read_pages, report
 from digitize.flows.watch import Watch
 from prefect import State
+from prefect.context import FlowRunContext
 from prefect.logging.handlers import APILogHandler
 from prefect.runtime import flow_run
 from prefect.states import Cancelled, Failed
@@ -25,8 +26,10 @@ from digitize.batch.workers import StoppedError
 from digitize.ingest.names import file_name, source_name
 from digitize.settings import PAGE_TIME_LIMIT, Layout, PdfRenderer, Settings
 
-# Prefect files each record under the task that logged it.
-logging.getLogger("digitize.batch").addHandler(APILogHandler())
+# Prefect files each record under the task that logged it, and complains of one outside a flow.
+_to_prefect = APILogHandler()
+_to_prefect.addFilter(lambda _: FlowRunContext.get() is not None)
+logging.getLogger("digitize.batch").addHandler(_to_prefect)
 logging.getLogger("digitize.batch").setLevel(logging.DEBUG if is_verbose() else logging.INFO)
 
 

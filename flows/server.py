@@ -16,14 +16,15 @@ from typing import Any
 
 import prefect
 import uvicorn
-from digitize.flows.home import home, secret
+from digitize.flows.home import home, secret_file
 from filelock import FileLock
 from prefect import settings
 from prefect.events.worker import EventsWorker
 from prefect.logging.handlers import APILogHandler
 
-from digitize.batch.process import collector_paused
+from digitize.batch.process import loading_libraries
 from digitize.errors import DigitizeError
+from digitize.store.secret import kept_secret
 
 #: Seconds for the client to send its last events.
 SENDING_LIMIT = 5.0
@@ -57,9 +58,9 @@ def _started(folder: Path, ui_port: int | None) -> dict[Any, object]:
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
         # Two first runs must not make two secrets, or migrate one database at once.
-        with FileLock(folder / "starting.lock"), collector_paused():
+        with FileLock(folder / "starting.lock"), loading_libraries():
             chosen = settings.get_current_settings().server.api.auth_string
-            login = chosen.get_secret_value() if chosen else secret()
+            login = chosen.get_secret_value() if chosen else kept_secret(secret_file(), "digitize:")
             own = _server_settings(folder, address, login, ui_port is not None)
             with _migration(folder) as migration, settings.temporary_settings(own | migration):
                 _serve(listener, ui_port is not None)
@@ -72,6 +73,7 @@ def _started(folder: Path, ui_port: int | None) -> dict[Any, object]:
         settings.PREFECT_API_URL: f"{address}/api",
         settings.PREFECT_UI_URL: address,
         settings.PREFECT_API_AUTH_STRING: login,
+        settings.PREFECT_CLIENT_SERVER_VERSION_CHECK_ENABLED: False,
     }
 
 
@@ -87,6 +89,7 @@ def _server_settings(folder: Path, address: str, login: str, has_ui: bool) -> di
         # The default lets any web page that the user opens talk to the server.
         settings.PREFECT_SERVER_CORS_ALLOWED_ORIGINS: address,
         settings.PREFECT_API_BLOCKS_REGISTER_ON_START: False,
+        settings.PREFECT_MEMOIZE_BLOCK_AUTO_REGISTRATION: False,
         # Automations and the feed of events are costly, and only a UI shows them.
         settings.PREFECT_API_SERVICES_TRIGGERS_ENABLED: has_ui,
         settings.PREFECT_API_SERVICES_EVENT_PERSISTER_ENABLED: has_ui,
@@ -108,9 +111,23 @@ def _migration(folder: Path) -> Iterator[dict[Any, object]]:
 
 
 def _serve(listener: socket.socket, has_ui: bool) -> None:
-    from prefect.server.api.server import create_app
+    from prefect.server import api
 
-    app = create_app(ephemeral=not has_ui)
+    app = api.server.create_app(ephemeral=not has_ui)
+    if not has_ui:
+        # To match a request, FastAPI would build a copy of each route that it passes on the way.
+        used = (
+            api.flows,
+            api.flow_runs,
+            api.task_runs,
+            api.logs,
+            api.artifacts,
+            api.events,
+            api.admin,
+            api.csrf_token,
+        )
+        routes = app.api_app.router.routes  # type: ignore[attr-defined]
+        routes[:0] = [route for module in used for route in module.router.routes]
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, log_level="critical"))
     thread = threading.Thread(
         target=contextvars.copy_context().run, args=(server.run, [listener]), daemon=True

@@ -33,13 +33,14 @@ def tune_memory() -> None:
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
-    """For loading Prefect, which makes no garbage, but spends a quarter of its time looking."""
+def loading_libraries() -> Iterator[None]:
+    """What they make lasts for good, so the collector need never look at it, even at exit."""
     was_on = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        gc.freeze()
         if was_on:
             gc.enable()
 

@@ -1,10 +1,8 @@
 """Who may use the desk: whoever has the secret in its address, and only from its own pages."""
 
 import json
-import os
 import secrets
 import socket
-import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from digitize.atomic import write_bytes
 from digitize.errors import DigitizeError
 from digitize.store.folder import STATE
+from digitize.store.secret import kept_secret
 
 _SAFETY = {
     "Referrer-Policy": "no-referrer",
@@ -53,27 +52,8 @@ def open_door(out: Path, host: str, port: int | None) -> Door:
             cause = getattr(error, "strerror", error)
         else:
             write_bytes(memo, json.dumps(last | {"port": listener.getsockname()[1]}).encode())
-            return Door(listener, _secret(out / STATE / "desk-secret"), str(last["desk"]))
+            return Door(listener, kept_secret(out / STATE / "desk-secret"), str(last["desk"]))
     raise DigitizeError(f"cannot listen on {host}{f', port {port}' * bool(port)}: {cause}")
-
-
-def _secret(path: Path) -> str:
-    """One that others could have read or written is replaced."""
-    if _is_private(path) and (secret := path.read_text("ascii", "replace").strip()).isalnum():
-        return secret
-    secret = secrets.token_hex(16)
-    # A temporary file is its owner's alone from the start, if the disk has permissions at all.
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-        if _is_private(Path(file.name)):
-            print(secret, file=file)
-    Path(file.name).replace(path)
-    return secret
-
-
-def _is_private(path: Path) -> bool:
-    if not path.exists() or os.name == "nt":
-        return path.exists()
-    return path.stat().st_uid == os.getuid() and not path.stat().st_mode & 0o077
 
 
 class Guard:
