@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 MOST_LISTED = 10
+_CONTROL = re.compile(r"[\0-\x1f\x7f-\x9f]")
 
 
 def plain(text: object) -> str:
-    return re.sub(r"[\0-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], str(text))
 
 
 def page_name(source: str, page: int | None) -> str:

@@ -42,9 +42,10 @@ def search(out: Path, word: str, fuzzy: bool) -> int:
 
     marked, found = "\x1b[1;31m{}\x1b[0m" if sys.stdout.isatty() else "«{}»", False
     for hit in find(out, word, fuzzy):
-        parts = (plain(part.replace("\t", "  ")) for part in hit.parts)
-        line = "".join(marked.format(part) if n % 2 else part for n, part in enumerate(parts))
-        print(plain(hit.source) + " (replaced)" * hit.replaced, hit.page, line, sep="\t")
+        parts = [plain(part.replace("\t", "  ")) for part in hit.parts]
+        parts[1::2] = map(marked.format, parts[1::2])
+        name = plain(hit.source) + " (replaced)" * hit.replaced
+        sys.stdout.write(f"{name}\t{hit.page}\t{''.join(parts)}\n")
         found = True
     if not found:
         complain("No matches." if fuzzy else "No matches; --fuzzy allows for misread characters.")

@@ -22,7 +22,9 @@ DATABASE = "catalogue.sqlite"
 #: Seconds to wait while another process updates the index.
 PATIENCE = 600
 #: Documents in one transaction. A first indexing that is stopped keeps those that it finished.
-BATCH = 1000
+BATCH = 4000
+#: Bytes of changes that wait in memory. Once they spill to the disk, readers must wait.
+CACHE = 48 * 2**20
 #: Indexing more documents than this takes long enough to be worth a word.
 LONG_WAIT = 10_000
 _SCHEMA = """
@@ -48,6 +50,7 @@ create index if not exists by_errors on pages (errors);
 create table if not exists texts (id integer primary key, text, raised);
 create virtual table if not exists trigrams using fts5 (
     text, content = '', detail = none, columnsize = 0, tokenize = 'trigram case_sensitive 1');
+insert into trigrams (trigrams, rank) values ('hashsize', 32000000);  -- Bytes gathered for a write.
 create virtual table if not exists vocabulary using fts5vocab (trigrams, row);
 create table if not exists copies (name primary key, view, pages, outdated);
 pragma user_version = 1;
@@ -69,6 +72,7 @@ class Catalogue:
     @contextmanager
     def changing(self) -> Iterator[sqlite3.Connection]:
         self.make_writable()
+        self.db.execute(f"pragma cache_size = -{CACHE // 1024}")
         self.db.execute("begin immediate")
         with self.db:
             yield self.db

@@ -15,7 +15,7 @@ _UNTYPED = re.compile("COMBINING|NUKTA|VEDIC|STRESS SIGN|ACCENT")
 #: The Vedic ways to write an anusvara.
 _NASAL = re.compile("CANDRABINDU VIRAMA|SPACING CANDRABINDU|VEDIC SIGN .*ANUSVARA")
 _ANUSVARA = unicodedata.lookup("DEVANAGARI SIGN ANUSVARA")
-_SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]")
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 
 @cache
@@ -54,7 +54,9 @@ def squeeze(folded: str) -> str:
 
 def readings(text: str, raised: Collection[int]) -> list[str]:
     """The text, and if it has raised characters, the same with those passed over."""
-    level = _SUPERSCRIPT.sub(SKIP, text)
+    level = text
+    for digit in _SUPERSCRIPTS:
+        level = level.replace(digit, SKIP)
     if raised:
         chars = list(level)
         for place in raised:

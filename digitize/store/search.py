@@ -2,8 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate, combinations, pairwise
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -21,6 +23,13 @@ LONGEST = 500
 LONGEST_FUZZY = 24
 #: With all that is passed over, a match is at most this many times as long as what was typed.
 STRETCH = 4
+#: Characters in a term of the index.
+TRIGRAM = 3
+#: The index is asked for this many parts of a word that no error spoils. More would narrow the
+#: pages little, and multiply the question.
+MOST_SPARE_PARTS = 3
+#: Pages whose texts are fetched together. Between fetches, a slow reader keeps no writer waiting.
+FETCHED_AT_ONCE = 200
 _BREAK = f"{SKIP}*(?:-{SKIP}*\n{SKIP}*)?"
 _LAST_BREAK = re.compile(f"-{SKIP}*\n{SKIP}*$")
 _ANY = rf"[^\s{SKIP}]{_BREAK}"
@@ -48,69 +57,112 @@ class Sought:
         if not 0 < len(letters) <= limit:
             raise DigitizeError(f"give from 1 to {limit} characters to search for")
         errors = next((n for length, n in ALLOWED_ERRORS if fuzzy and len(letters) >= length), 0)
-        cuts = [len(letters) * n // (errors + 1) for n in range(errors + 2)]
-        #: One more than the errors allowed, so any match has one of them as it was typed.
-        self.parts = [letters[start:end] for start, end in pairwise(cuts)]
-        self._exact = re.compile("|".join("".join(_pieces(part)) for part in self.parts))
-        self._fuzzy = re.compile(_allowing(_pieces(letters), errors)) if errors else None
-        self._errors, self._reach = errors, STRETCH * len(letters)
-        #: An error spoils at most two of these.
-        self._pairs = ["".join(pair) for pair in pairwise(squeeze(letters))]
+        self._letters, self._squeezed, self._errors = letters, squeeze(letters), errors
+        self._whole = re.compile(_allowing(_pieces(letters), errors))
+        # With one more part than the errors allowed, any match has one of them as it was typed.
+        parts = _cut(letters, errors + 1)
+        self._parts = [
+            (offset, re.compile("".join(_pieces(part))))
+            for offset, part in zip(accumulate(map(len, parts), initial=0), parts, strict=False)
+        ]
+        #: A page with a match has every string of one of these.
+        self.needs = list(_unspoiled(letters, errors))
 
     def spans(self, text: str, raised: list[int]) -> list[Span]:
-        found = {span for reading in readings(text, raised) for span in self._in(fold(reading))}
+        found = set[Span]()
+        for folded in map(fold, readings(text, raised)):
+            for match in self._roughly(folded) if self._errors else self._whole.finditer(folded):
+                matched = _LAST_BREAK.sub("", match[0]) if "\n" in match[0] else match[0]
+                found.add((match.start(), match.start() + len(matched)))
         return sorted(found)
 
-    def _in(self, folded: str) -> Iterator[Span]:
-        done = 0
-        for exact in self._exact.finditer(folded):
-            matches = self._around(exact, done) if self._fuzzy else [exact]
-            for match in matches:
-                if match.start() < exact.end():
-                    done = match.end()
-                    yield match.start(), match.start() + len(_LAST_BREAK.sub("", match[0]))
+    def _roughly(self, folded: str) -> list[re.Match[str]]:
+        """The pattern that allows errors is slow, so it is tried only where a part would put it."""
+        matches: list[re.Match[str]] = []
+        taken = set[int]()
+        for offset, part in self._parts:
+            place = -1
+            while found := part.search(folded, place + 1):
+                if (place := found.start()) not in taken:
+                    for start in self._starts(folded, place, offset):
+                        if match := self._whole.match(folded, start):
+                            matches.append(match)
+                            taken.update(range(*match.span()))
+                            break
+        return matches
 
-    def _around(self, exact: re.Match[str], done: int) -> Iterable[re.Match[str]]:
-        """The fuzzy pattern is slow, so it is tried only where enough pairs of letters are."""
-        start, end = max(done, exact.start() - self._reach), exact.end() + self._reach
-        near = squeeze(exact.string[start:end])
-        if not self._fuzzy or sum(pair not in near for pair in self._pairs) > 2 * self._errors:
-            return ()
-        return self._fuzzy.finditer(exact.string, start, end)
+    def _starts(self, folded: str, place: int, offset: int) -> Iterator[int]:
+        """Where a match may start whose `offset`th letter is at `place`, the likeliest first."""
+        from rapidfuzz.distance import LCSseq
+
+        rest = len(self._letters) - offset + self._errors
+        before = folded[max(0, place - STRETCH * len(self._letters)) : place]
+        after = folded[place : place + STRETCH * len(self._letters)]
+        letters = squeeze(before)
+        near = letters[-offset - self._errors :] + squeeze(after)[:rest]
+        if LCSseq.similarity(self._squeezed, near) >= len(self._squeezed) - self._errors:
+            passed_over = len(before) - len(letters) if offset else 0
+            starts = range(
+                place - offset - self._errors - passed_over, place - offset + self._errors + 1
+            )
+            yield from sorted((n for n in starts if n >= 0), key=lambda n: abs(place - offset - n))
 
 
 def search(out: Path, word: str, fuzzy: bool = False) -> Iterator[Hit]:
     """In order of source and page, with the replaced documents last."""
     sought = Sought(word, fuzzy)
     with current(out) as catalogue:
-        for number, source, sha256, page, replaced in _candidates(catalogue.db, sought.parts):
-            # One at a time, so that a slow reader of the hits keeps no writer waiting.
-            fetched = catalogue.db.execute("select text, raised from texts where id = ?", [number])
-            for text, raised in fetched.fetchall():
+        pages = _candidates(catalogue.db, sought.needs)
+        for first in range(0, len(pages), FETCHED_AT_ONCE):
+            some = pages[first : first + FETCHED_AT_ONCE]
+            texts = _texts(catalogue.db, [page[0] for page in some])
+            for number, source, sha256, page, replaced in some:
+                text, raised = texts.get(number, ("", ""))
                 spans = sought.spans(text, json.loads(raised) if raised else [])
                 for line, parts in _marked_lines(text, spans):
                     yield Hit(source, page, line, bool(replaced), parts, sha256)
 
 
-def _candidates(db: Connection, parts: list[str]) -> list[tuple[int, str, str, int, int]]:
-    """The pages that have all the trigrams of some part."""
+def _texts(db: Connection, numbers: list[int]) -> dict[int, tuple[str, str]]:
+    sql = f"select id, text, raised from texts where id in ({', '.join('?' * len(numbers))})"
+    return {number: (text, raised) for number, text, raised in db.execute(sql, numbers)}
+
+
+def _candidates(db: Connection, needs: list[list[str]]) -> list[tuple[int, str, str, int, int]]:
+    """The pages that have all the trigrams of some need."""
     sql = """select p.id, source, sha256, page, replaced
         from pages p cross join documents d on d.id = document {} order by replaced, source, page"""
-    squeezed = [squeeze(part) for part in parts]
-    if not all(squeezed):
+    if not all(map(any, needs)):
         return db.execute(sql.format("")).fetchall()
-    either = " OR ".join(f"({found})" for part in squeezed if (found := _trigrams(db, part)))
+    # A string that is shorter than a trigram is dear to look up, and so only a last resort.
+    needs = [[s for s in need if len(s) >= TRIGRAM] or [max(need, key=len)] for need in needs]
+    queries = [[_trigrams(db, string) for string in need] for need in needs]
+    either = " OR ".join(f"(({') AND ('.join(each)}))" for each in queries if all(each))
     matching = "where p.id in (select rowid from trigrams where trigrams match ?)"
     return db.execute(sql.format(matching), [either]).fetchall() if either else []
 
 
 def _trigrams(db: Connection, part: str) -> str:
     """As an FTS5 query. One or two characters are sought as every trigram that they begin."""
-    terms, joint = {part[n : n + 3] for n in range(len(part) - 2)}, " AND "
+    terms, joint = {part[n : n + TRIGRAM] for n in range(len(part) - TRIGRAM + 1)}, " AND "
     if not terms:
         sql = "select term from vocabulary where term >= ?1 and term <= ?1 || char(0x10ffff)"
         terms, joint = {term for (term,) in db.execute(sql, [part]).fetchall()}, " OR "
     return joint.join('"' + term.replace('"', '""') + '"' for term in terms)
+
+
+def _unspoiled(letters: str, errors: int) -> Iterator[list[str]]:
+    """For each way to spoil some parts with an error each, the stretches that are left."""
+    spare = min(max(len(letters) // TRIGRAM - errors, 1), MOST_SPARE_PARTS)
+    parts = _cut(letters, errors + spare)
+    for spoiled in combinations(range(len(parts)), errors):
+        bounds = pairwise([-1, *spoiled, len(parts)])
+        yield [squeeze("".join(parts[before + 1 : after])) for before, after in bounds]
+
+
+def _cut(letters: str, count: int) -> list[str]:
+    cuts = [len(letters) * n // count for n in range(count + 1)]
+    return [letters[start:end] for start, end in pairwise(cuts)]
 
 
 def _pieces(letters: str) -> list[str]:
@@ -136,11 +188,22 @@ def _marked_lines(text: str, spans: list[Span]) -> Iterator[tuple[int, list[str]
     for start, matches in lines.items():
         stop = text.find("\n", min(matches[-1][1], len(text) - 1))
         line = text[start : stop if stop >= 0 else None].replace("\n", " ")
-        # A mark inside an akshara would break it apart on the screen.
-        edges = [0, *accumulate(map(len, script.clusters(line)))]
         cuts = [0]
         for first, end in matches:
-            cuts.append(max(cuts[-1], *(edge for edge in edges if edge <= first - start)))
-            cuts.append(next((edge for edge in edges if edge >= end - start), len(line)))
-        parts = [line[a:b] for a, b in zip(cuts, [*cuts[1:], None], strict=True)]
+            first, end = _whole_aksharas(line, first - start, end - start)
+            cuts += max(cuts[-1], first), end
+        parts = [line[a:b] for a, b in pairwise([*cuts, None])]
         yield text.count("\n", 0, start) + 1, parts
+
+
+def _whole_aksharas(line: str, first: int, end: int) -> Span:
+    """A mark inside an akshara would break it apart on the screen."""
+    start, stop = line.rfind(" ", 0, first) + 1, line.find(" ", end)
+    edges = _edges(line[start : stop if stop >= 0 else None])
+    before, after = bisect_right(edges, first - start) - 1, bisect_left(edges, end - start)
+    return start + edges[before], start + edges[min(after, len(edges) - 1)]
+
+
+@lru_cache(maxsize=1000)
+def _edges(words: str) -> list[int]:
+    return [0, *accumulate(map(len, script.clusters(words)))]
