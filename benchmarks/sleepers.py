@@ -11,9 +11,10 @@ from pathlib import Path
 from digitize.batch import jobs
 from digitize.batch.files import File, PageResult
 from digitize.batch.request import Request
+from digitize.store.results import Results
 from digitize.store.tables import PageRow
 
-PAGE_SECONDS = 0.05
+PAGE_SECONDS = 0.045
 #: Names the file of real pages' rows, which the stand-in hands back in turn.
 ROWS = "DIGITIZE_SAMPLE_ROWS"
 
@@ -22,7 +23,10 @@ def read_page(request: Request, file: File, number: int, _again: bool, alone: bo
     time.sleep(PAGE_SECONDS)
     sample = _samples()[(number + file.stamp.size) % len(_samples())]
     row = replace(sample, **vars(file.origin), page=number, read_at=datetime.now(UTC))
-    return PageResult(row, False, jobs.store(request, file.origin, [row]) if alone else None)
+    results = Results(request.out, row.source)
+    return PageResult(
+        row, False, jobs.store(request, results, file.origin, [row]) if alone else None
+    )
 
 
 @cache

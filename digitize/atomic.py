@@ -37,7 +37,7 @@ def write_bytes(path: Path, data: bytes | memoryview, flush: bool = True) -> Non
         create(temporary, data, flush)
 
 
-def create(path: Path, data: bytes | memoryview, flush: bool = True) -> None:
+def create(path: Path | str, data: bytes | memoryview, flush: bool = True) -> None:
     """Write a file in a place where nobody reads, to be moved later.
 
     Waiting for the disk costs more than a small page does. Without `flush`, the file is safe from
@@ -51,7 +51,7 @@ def create(path: Path, data: bytes | memoryview, flush: bool = True) -> None:
                 os.fsync(file.fileno())
     except BaseException:
         with suppress(OSError):
-            path.unlink()
+            Path(path).unlink()
         raise
 
 
@@ -67,16 +67,16 @@ def flush_disk(folder: Path) -> None:
             os.close(descriptor)
 
 
-def move(path: Path, target: Path) -> None:
+def move(path: Path | str, target: Path | str) -> None:
     """Rename a file, in the place of any that is there. The target's folder is made if need be."""
     try:
-        _making_folder(target, lambda: _patiently(lambda: path.replace(target)))
+        _making_folder(target, lambda: _patiently(lambda: os.replace(path, target)))  # noqa: PTH105
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        with replacing(target) as temporary:  # One of OUT's trees is on another disk.
+        with replacing(Path(target)) as temporary:  # One of OUT's trees is on another disk.
             shutil.copy2(path, temporary)
-        remove(path)
+        remove(Path(path))
 
 
 def remove(path: Path) -> None:
@@ -107,14 +107,15 @@ def _replacing(path: Path) -> Iterator[Path]:
         raise
 
 
-def _created(path: Path) -> BinaryIO:
-    return _making_folder(path, lambda: path.open("wb"))
+def _created(path: Path | str) -> BinaryIO:
+    return _making_folder(path, lambda: open(path, "wb"))  # noqa: PTH123
 
 
-def _making_folder(path: Path, step: Callable[[], T]) -> T:
+def _making_folder(path: Path | str, step: Callable[[], T]) -> T:
     # Twice, since another process may clear the new folder away while it is still empty.
     for _ in range(2):
-        with suppress(FileNotFoundError):
+        try:
             return step()
-        path.parent.mkdir(parents=True, exist_ok=True)
+        except FileNotFoundError:
+            os.makedirs(os.path.dirname(path) or ".", exist_ok=True)  # noqa: PTH103, PTH120
     return step()

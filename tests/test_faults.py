@@ -34,6 +34,7 @@ from digitize.batch import executors
 from digitize.batch.summary import Summary
 from digitize.batch.workers import Workers
 from digitize.errors import DigitizeError, UnreadableError
+from digitize.store.writing import writing
 
 #: Set DIGITIZE_KILLS=50 for the full trial.
 KILLS = int(os.environ.get("DIGITIZE_KILLS", "2"))
@@ -83,9 +84,25 @@ def test_a_worker_that_dies_while_idle_is_replaced():
     with closing(Workers()) as workers:
         first = workers.call(60, os.getpid)
         os.kill(first, signal.SIGKILL)
-        eventually(lambda: not psutil.pid_exists(first))
-        time.sleep(0.5)
+        os.waitid(os.P_PID, first, os.WEXITED | os.WNOWAIT)
         assert workers.call(60, os.getpid) != first
+
+
+def test_a_worker_that_has_grown_is_replaced(monkeypatch):
+    monkeypatch.setattr("digitize.batch.workers.WEIGH_EVERY", 0)
+    monkeypatch.setattr("digitize.batch.workers.MOST_GROWTH", 50 * 2**20)
+    with closing(Workers()) as workers:
+        first = workers.call(60, os.getpid)
+        assert workers.call(60, os.getpid) == first
+        workers.call(60, exec, "import os; os.hoard = b'x' * 80 * 2**20", {})
+        assert workers.call(60, os.getpid) != first
+
+
+def test_a_program_that_leaves_its_workers_open_still_ends():
+    code = "import os; from digitize.batch.workers import *; (w := Workers()).call(60, os.getpid)"
+    with started("python", "-c", code) as process:
+        assert process.wait(120) == 0
+        eventually(lambda: not session_of(process), 10)
 
 
 def test_a_job_that_hangs_does_not_keep_a_few_others_waiting(monkeypatch):
@@ -178,7 +195,9 @@ def test_a_full_disk_stops_the_run_with_the_cause(book, out):
     process_options = {"preexec_fn": limit_files, "stderr": subprocess.PIPE}
     with run_elsewhere(book[0], out, process_options, keep_scans=True) as process:
         assert f"cannot write to {out}: File too large" in process.stderr.read()
-    assert not list(out.rglob("*.tmp"))
+    (out / "scans/.cut-off.tmp").touch()  # As a worker that was stopped in a copy leaves.
+    with writing(out):
+        assert not list(out.rglob("*.tmp"))
 
 
 def test_a_cluster_with_no_workers_ends_the_run(book, out):

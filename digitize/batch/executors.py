@@ -26,9 +26,9 @@ COORDINATOR_MEMORY = 600 * 2**20
 DOCUMENT_TIME_LIMIT = 3600.0
 #: Jobs are handed out this many at a time, whenever fewer are waiting for a worker.
 BACKLOG = 256
-#: Another worker starts when each has this many jobs waiting, since a start costs as many pages.
-JOBS_A_WORKER = 10
-#: Seconds that fewer jobs may keep waiting before another starts all the same.
+#: Another worker starts when each has this many jobs waiting. A start costs as much as 15 pages.
+JOBS_A_WORKER = 40
+#: With fewer, it starts when they have waited for so many seconds, and will wait as long again.
 LONGEST_WAIT = 2.0
 #: Seconds that a thread waits before it looks whether it should stop.
 PATIENCE = 0.1
@@ -94,6 +94,7 @@ class LocalExecutor(Executor):
         super().__init__()
         self.slots, self._workers = workers or default_workers(), Workers()
         self._jobs: SimpleQueue[tuple[Attempt, Arguments, Deliver] | None] = SimpleQueue()
+        self._answered = 0
         threading.Thread(target=self._hire, args=(workers or 1,), daemon=True).start()
 
     def close(self) -> None:
@@ -109,14 +110,15 @@ class LocalExecutor(Executor):
     def _hire(self, at_once: int) -> None:
         """Start each worker once there is work enough to repay its start."""
         for hired in range(self.slots):
-            since = time.monotonic()
-            while hired >= at_once and self._jobs.qsize() <= hired * JOBS_A_WORKER:
+            since, answered = time.monotonic(), self._answered
+            while hired >= at_once and (waiting := self._jobs.qsize()) <= hired * JOBS_A_WORKER:
+                waited = time.monotonic() - since
+                if not waiting:
+                    since, answered = time.monotonic(), self._answered
+                elif min(waited, waited * waiting / (self._answered - answered + 1)) > LONGEST_WAIT:
+                    break
                 if self._closed.wait(PATIENCE):
                     return
-                if self._jobs.empty():
-                    since = time.monotonic()
-                elif time.monotonic() - since > LONGEST_WAIT:
-                    break
             threading.Thread(target=self._serve, daemon=True).start()
 
     def _serve(self) -> None:
@@ -124,6 +126,7 @@ class LocalExecutor(Executor):
             answer = attempt(self._workers, arguments)
             if isinstance(answer.outcome, StoppedError):
                 return
+            self._answered += 1
             deliver((arguments, answer))
 
 

@@ -47,8 +47,8 @@ def inspect(request: Request, file: File) -> Document:
             _keep(file, kept_scan(request.out, sha256, file.path.name))
     except UnreadableError as error:
         return unopened(request, file, sha256, str(error))
-    document = _placed(request, file, sha256)
-    results, origin = Results(request.out, document.source), document.file.origin
+    document, results = _placed(request, file, sha256)
+    origin = document.file.origin
     good = {row.page or 0: row for row in results.resume(sha256, count)}
 
     def is_current(row: PageRow | None) -> bool:
@@ -59,14 +59,13 @@ def inspect(request: Request, file: File) -> Document:
         pages=count,
         wanted=wanted,
         read_before=frozenset(good).intersection(wanted),
-        stored=None if wanted else store(request, origin, []),
+        stored=None if wanted else store(request, results, origin, []),
     )
 
 
 def unopened(request: Request, file: File, sha256: str | None, error: str) -> Document:
     """Record that a file failed as a whole."""
-    document = _placed(request, file, sha256)
-    results = Results(request.out, document.source)
+    document, results = _placed(request, file, sha256)
     results.resume(sha256, 0)
     results.commit([failed_row(document.file.origin, None, error)])
     return document._replace(error=error)
@@ -83,14 +82,14 @@ def read_page(request: Request, file: File, number: int, again: bool, alone: boo
         document = _open(file.path, file.stamp, request.pdf_renderer)
         page = pages.read_page(document, number - 1, engine, origin.source)
     seconds, amend = time.perf_counter() - start, partial(corrected, request.out, origin=origin)
-    row, edited = Results(request.out, origin.source).put(page, origin, seconds, again, amend)
-    log.debug("Read %r, page %d: %s, in %.2f s", origin.source, number, row.status, seconds)
-    return PageResult(row, edited, store(request, origin, [row]) if alone else None)
-
-
-def store(request: Request, origin: Origin, rows: Sequence[PageRow]) -> Stored:
-    """Record a document's last rows, and link its pages to each other."""
     results = Results(request.out, origin.source)
+    row, edited = results.put(page, origin, seconds, again, amend)
+    log.debug("Read %r, page %d: %s, in %.2f s", origin.source, number, row.status, seconds)
+    return PageResult(row, edited, store(request, results, origin, [row]) if alone else None)
+
+
+def store(request: Request, results: Results, origin: Origin, rows: Sequence[PageRow]) -> Stored:
+    """Record a document's last rows, and link its pages to each other."""
     edited = results.commit(rows, link=True)
     restore_roles(results, origin.sha256 or "")
     outdated = results.outdated_exports(parse_formats(request.formats))
@@ -112,13 +111,9 @@ def export_forms(out: Path) -> None:
     export_collection(out)
 
 
-def _placed(request: Request, file: File, sha256: str | None) -> Document:
-    placed = place(request.out, replace(file.origin, sha256=sha256))
-    return Document(
-        file._replace(origin=placed.origin),
-        retired=placed.retired,
-        renamed_from=placed.moved_from,
-    )
+def _placed(request: Request, file: File, sha256: str | None) -> tuple[Document, Results]:
+    origin, results, retired, moved_from = place(request.out, replace(file.origin, sha256=sha256))
+    return Document(file._replace(origin=origin), retired=retired, renamed_from=moved_from), results
 
 
 def _all_failed(rows: Sequence[PageRow]) -> bool:

@@ -1,6 +1,7 @@
 """A run's first step: find the files, see what changed, and share the pages out among batches."""
 
 import logging
+import os
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -59,8 +60,12 @@ def _tidy(run: Run) -> None:
     for source, sha256 in run.ledger.forget_unfinished():
         Results(out, source).resume(sha256, 0)  # It may have words with no row.
     mend(out)  # The run's last step tries again, and reports what is still wrong.
-    index.refresh(out)
-    run.summary.vanished = forget_vanished_failures(out, run.request.root)
+    # A new folder gets its index at the end, so that its files need not be looked up in one.
+    with os.scandir(out / "pages") as documents:
+        is_new = not any(documents)
+    if not is_new:
+        index.refresh(out)
+        run.summary.vanished = forget_vanished_failures(out, run.request.root)
 
 
 def _let_settle(files: list[File]) -> None:

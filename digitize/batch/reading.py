@@ -85,8 +85,11 @@ class _Reader:
         rows = [row for row in answered if row]
         # Under the guard, so that whoever stores the last rows finds all the others there.
         with run.guard:
+            results = Results(run.request.out, source)
             run.pages_left[source] -= len(answered)
             if not run.pages_left[source]:
-                run.note_stored(document, jobs.store(run.request, document.file.origin, rows))
+                run.note_stored(
+                    document, jobs.store(run.request, results, document.file.origin, rows)
+                )
             elif rows:
-                run.note_edits(document, Results(run.request.out, source).commit(rows))
+                run.note_edits(document, results.commit(rows))

@@ -46,7 +46,7 @@ class Entries:
             return
         rows, entries, damage = [], [], None
         try:
-            table = read_table(self._out / folder / PAGES_FILE, _COLUMNS)
+            table = read_table(f"{self._out}/{folder}/{PAGES_FILE}", _COLUMNS)
             rows = table.to_pylist()
             entries = list(_entries(rows, tables.raised_in(table)))
         except DamagedError as error:

@@ -1,5 +1,6 @@
 """Questions about a whole archive that its index answers at once."""
 
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -105,6 +106,8 @@ def namesakes(out: Path, sha256: str, source: str) -> list[tuple[str, str]]:
     """
     sql = """select source, root from documents where sha256 = ?1 and not replaced
         and failed < pages order by substr(source, -length(?2)) = ?2 desc, source limit ?3"""
+    if not os.access(f"{out}/{HOME}", os.F_OK):
+        return []
     try:
         with closing(connect(out / HOME / DATABASE)) as db:
             return db.execute(sql, [sha256, source.rpartition("/")[2], MOST_NAMESAKES]).fetchall()

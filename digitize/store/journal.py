@@ -84,6 +84,8 @@ class Journal:
 
 
 def corrected_pages(out: Path, sha256: str) -> set[int]:
+    if not os.access(f"{out}/{CORRECTIONS}", os.F_OK):  # Every document of a run asks.
+        return set()
     folder = out / CORRECTIONS / sha256
     numbers = {int(path.stem) for path in folder.glob("*.json") if path.stem.isdecimal()}
     with suppress(BadEditError):  # Each of its pages says so when it is opened.

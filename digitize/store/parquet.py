@@ -20,14 +20,19 @@ class DamagedError(UnreadableError):
     """A result file is cut short or garbled."""
 
 
-def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
+def read_table(path: Path | str, columns: list[str] | None = None) -> pa.Table:
     """Of the columns that are asked for, it has those that the file's version had."""
-    data = path.read_bytes()
+    with open(path, "rb", buffering=0) as file:  # noqa: PTH123
+        data = file.read()
     try:
-        file = pq.ParquetFile(
-            pa.BufferReader(data), pre_buffer=False, page_checksum_verification=True
+        reader = pq.ParquetReader()  # `ParquetFile`, around it, takes half as long again.
+        reader.open(pa.BufferReader(data), pre_buffer=False, page_checksum_verification=True)
+        places = (
+            [n for n, (name, *_) in enumerate(reader.column_paths) if name in columns]
+            if columns
+            else None
         )
-        table = file.read(columns, use_threads=False)
+        table = reader.read_all(places, use_threads=False)
         if (version := version_of(table)) > FORMAT_VERSION:
             raise DigitizeError(
                 f"{path} is from a newer release (format {version}): upgrade digitize"
@@ -55,9 +60,11 @@ def encode(table: pa.Table, gap: bytes = b"") -> bytes:
         use_dictionary=False,
         write_statistics=False,
         write_page_checksum=True,
+        store_schema=False,  # Parquet's own says the same, and a small file then fits one block.
     ) as writer:
         sink.write(gap)
         writer.write_table(table)
+        writer.add_key_value_metadata(table.schema.metadata or {})
     return sink.getvalue().to_pybytes()
 
 

@@ -94,6 +94,10 @@ class Paths:
     def lock(self) -> str:
         return lock_of(self.key)
 
+    def place(self, tree: str) -> str:
+        """Its folder in a tree. Making a `Path` costs more than asking the disk about one."""
+        return f"{self.base}/{tree}/{self.stored}"
+
     def folder(self, tree: str) -> Path:
         return self.base / f"{tree}/{self.stored}"
 
@@ -118,17 +122,23 @@ class Paths:
         return self.whole(kind) if FORMATS[kind] == "file" else self.folder(kind)
 
     def files(self, tree: str) -> list[Path]:
+        return [Path(entry.path) for entry in self.entries(tree)]
+
+    def entries(self, tree: str) -> list[os.DirEntry[str]]:
         try:
-            return [Path(entry.path) for entry in os.scandir(self.folder(tree)) if entry.is_file()]
+            return [entry for entry in os.scandir(self.place(tree)) if entry.is_file()]
         except FileNotFoundError:
             return []
 
     def draft_path(self) -> Path:
-        return self.out.joinpath(PENDING, TEMPORARY.replace("*", self.key + os.urandom(4).hex()))
+        return Path(self._draft_place())
 
-    def write(self, path: Path, data: bytes, flush: bool = True) -> None:
+    def _draft_place(self) -> str:
+        return f"{self.out}/{PENDING}/{TEMPORARY.replace('*', self.key + os.urandom(4).hex())}"
+
+    def write(self, path: Path | str, data: bytes, flush: bool = True) -> None:
         """Write one of the document's files, whole or not at all."""
-        create(drafted := self.draft_path(), data, flush)
+        create(drafted := self._draft_place(), data, flush)
         move(drafted, path)
 
     def take_portable_name(self) -> None:

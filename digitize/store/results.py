@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ class Written(NamedTuple):
 
 class Results(Paths):
     def exist(self) -> bool:
-        return any(self.folder(tree).exists() for tree in RESULT_TREES)
+        return any(_status(self.place(tree)) for tree in RESULT_TREES)
 
     def rows(self) -> list[PageRow]:
         """A file that is missing or damaged has none, so its pages are read again."""
@@ -64,14 +64,14 @@ class Results(Paths):
     def stamp(self) -> str:
         """Changes when any result file is added, replaced, cut short or removed."""
         found = [
-            (path.name, status.st_size, status.st_mtime_ns)
+            (entry.name, status.st_size, status.st_mtime_ns)
             for tree in RESULT_TREES
-            for path in sorted(self.files(tree))
-            if not path.name.startswith(".") and (status := _status(path))
+            for entry in sorted(self.entries(tree), key=lambda entry: entry.name)
+            if not entry.name.startswith(".") and (status := _status(entry.path))
         ]
         return hashlib.sha256(repr(found).encode()).hexdigest()[:24]
 
-    def outdated_exports(self, wanted: Iterable[str]) -> list[str]:
+    def outdated_exports(self, wanted: Collection[str]) -> list[str]:
         """The formats that are older than the rows, or are wanted and missing."""
 
         def changed(path: Path) -> int:
@@ -79,7 +79,9 @@ class Results(Paths):
                 return 0
             return 1 if (path / UNFINISHED).exists() else status.st_mtime_ns
 
-        made, rows = {k: changed(self.export(k)) for k in FORMATS}, changed(self.pages_path)
+        kinds = [k for k in FORMATS if k in wanted or os.access(f"{self.base}/{k}", os.F_OK)]
+        made = {kind: changed(self.export(kind)) for kind in kinds}
+        rows = changed(self.pages_path) if made else 0
         return [kind for kind, time in made.items() if time < rows and (time or kind in wanted)]
 
     def resume(self, sha256: str | None, count: int) -> list[PageRow]:
@@ -189,10 +191,10 @@ def documents(
                 continue
 
 
-def _status(path: Path) -> os.stat_result | None:
+def _status(path: Path | str) -> os.stat_result | None:
     try:
-        return path.stat()
-    except FileNotFoundError:
+        return os.stat(path)  # noqa: PTH116
+    except (FileNotFoundError, NotADirectoryError):
         return None
 
 

@@ -164,7 +164,8 @@ def spliced(stored: pa.Table, dropped: set[int], rows: Sequence[PageRow]) -> pa.
 
 def raised_in(pages: pa.Table) -> dict[str, list[int]]:
     """By page number."""
-    return json.loads((pages.schema.metadata or {}).get(RAISED_KEY, "{}"))
+    stored = (pages.schema.metadata or {}).get(RAISED_KEY)
+    return json.loads(stored) if stored else {}
 
 
 def _with_raised(pages: pa.Table, raised: dict[str, list[int]]) -> pa.Table:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from digitize.atomic import flush_disk
+from digitize.atomic import TEMPORARY, flush_disk, remove
 from digitize.store import moving, staging
 from digitize.store.folder import locked
 from digitize.store.migration import migrate
@@ -17,6 +17,8 @@ def writing(out: Path) -> Iterator[None]:
         (out / "pages").mkdir(exist_ok=True)
         prepare(out)
         staging.discard_drafts(out)
+        for half_kept in (out / "scans").glob(TEMPORARY):
+            remove(half_kept)
         yield
         flush_disk(out)
 
