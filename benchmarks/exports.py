@@ -17,7 +17,7 @@ from digitize.batch.request import Request
 from digitize.batch.run import Run
 from digitize.errors import UnreadableError
 from digitize.export.exports import export_document
-from digitize.settings import FORMATS, IMAGES
+from digitize.settings import FORMATS, IMAGES, USUAL_FORMATS
 from digitize.store.results import Results, documents
 
 #: Each export is timed this many times, and the least is taken.
@@ -36,7 +36,8 @@ def exports(data: Path, scratch: Path) -> None:
     (scratch / "book/book.pdf").write_bytes(img2pdf.convert(jpegs))
     (scratch / "tiny.pbm").write_bytes(b"P1 1 1 0")
     starting = _run(scratch / "tiny.pbm", scratch / "tiny.out")
-    heading("Scans", "Pages", "Reading, CPU ms a page", *(f"`{kind}`" for kind in FORMATS))
+    choices = [*((kind,) for kind in FORMATS), USUAL_FORMATS]
+    heading("Scans", "Pages", "Reading, CPU ms a page", *(f"`{','.join(c)}`" for c in choices))
     for name, scans in {
         "A file a page": scratch / "files",
         "One PDF of JPEGs": scratch / "book",
@@ -46,7 +47,7 @@ def exports(data: Path, scratch: Path) -> None:
         reading = _run(scans, out) - starting
         stored = list(documents(out))
         count = sum(len(rows) for _, rows in stored)
-        costs = [_exporting([results for results, _ in stored], kind) for kind in FORMATS]
+        costs = [_exporting([results for results, _ in stored], kinds) for kinds in choices]
         row(name, count, round(1000 * reading / count), *(f"{c / reading:.1%}" for c in costs))
     _memory(Results(scratch / "book.out", "book.pdf"))
 
@@ -60,14 +61,14 @@ def _run(scans: Path, out: Path) -> float:
     return sum(os.times()[:4]) - before
 
 
-def _exporting(all_results: list[Results], kind: str) -> float:
+def _exporting(all_results: list[Results], kinds: tuple[str, ...]) -> float:
     costs = []
     for _ in range(REPEATS):
-        for tree in (kind, IMAGES):
+        for tree in (*kinds, IMAGES):
             shutil.rmtree(all_results[0].out / tree, ignore_errors=True)
         start = time.process_time()
         for results in all_results:
-            export_document(results, [kind])
+            export_document(results, kinds)
         costs.append(time.process_time() - start)
     return min(costs)
 
@@ -86,7 +87,7 @@ def _memory(results: Results) -> None:
         for kind in kinds:
             tracemalloc.start()
             with suppress(UnreadableError):  # An EPUB says that it lacks its pictures.
-                export_document(results, [kind])
+                export_document(results, (kind,))
             peaks.append(tracemalloc.get_traced_memory()[1] / 2**20)
             tracemalloc.stop()
         row(length, *peaks)

@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from itertools import islice
 from zlib import crc32
 
@@ -30,6 +30,7 @@ class Hyphens:
 
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
+        self._costs = cache(_costs)  # Each format asks again.
 
     def join(self, before: str, after: str) -> tuple[str, str]:
         """A line's last word as it runs on to the next line's first, and what stands between."""
@@ -52,7 +53,7 @@ class Hyphens:
             return spelt_whole
         if first == second or (second[0].isupper() and not first.isupper()):
             return False
-        as_whole, as_compound = _costs(whole, compound)
+        as_whole, as_compound = self._costs(whole, compound)
         return as_whole - math.log(self._broken_share) < as_compound
 
     def _has(self, word: str) -> bool:
@@ -76,7 +77,6 @@ class Hyphens:
         return max((ending - 1) / lines - compounds / spaces, LEAST_BROKEN)
 
 
-@lru_cache(maxsize=4096)  # Each format asks again.
 def _costs(*words: str) -> list[float]:
     """How unlikely each is, in nats. A blank before each keeps the last from predicting it."""
     model, lead = shipped_language(), "\0 "
