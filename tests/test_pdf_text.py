@@ -15,7 +15,7 @@ from PIL import Image
 import digitize
 from digitize import script
 from digitize.api.pdf_words import with_own_text
-from digitize.export.textlayer import to_unicode
+from digitize.export.pdf.unicode_maps import to_unicode
 from digitize.ingest.documents import open_document
 from digitize.ingest.text import Glyph, TextLayer, TextWord
 from digitize.page import Box, Char, Line, Page, Word, regions_around

@@ -5,7 +5,6 @@ from dataclasses import replace
 from digitize.api.engines import PageReader
 from digitize.ingest.documents import Document
 from digitize.ingest.failures import blaming_the_file
-from digitize.ocr.engine import Engine
 from digitize.page import Page
 
 
@@ -14,9 +13,11 @@ def read_page(document: Document, index: int, engine: PageReader, source: str) -
     with blaming_the_file():
         scan = document.scan(index)
         page = engine.read(scan, source, index + 1)
-        # Boxed and scattered characters are asked for as they look, whatever the file says.
-        if isinstance(engine, Engine) and (layer := document.text(index, scan)):
+        if layer := document.text(index, scan):
             from digitize.api.pdf_words import with_own_text
+            from digitize.ocr.engine import Engine
 
-            page = with_own_text(page, layer)
+            # Boxed and scattered characters are asked for as they look, whatever the file says.
+            if isinstance(engine, Engine):
+                page = with_own_text(page, layer)
     return replace(page, scan=lambda: scan.pixels)

@@ -88,15 +88,20 @@ class Eigenspace(GlyphClassifier):
     def _turned(self, glyphs: Array) -> Array:
         """An array (glyph, angle, pixel), turning counter-clockwise."""
         middle = ((SIZE - 1) / 2,) * 2
+        # A right angle needs no resampling, so only the first quarter's angles are worked out.
+        quarters = 1 if self.angles % 4 else 4
         matrices = [
-            cv2.getRotationMatrix2D(middle, 360 * n / self.angles, 1) for n in range(self.angles)
+            cv2.getRotationMatrix2D(middle, 360 * n / self.angles, 1)
+            for n in range(self.angles // quarters)
         ]
         turned = [
             cv2.warpAffine(g, m, (SIZE, SIZE), flags=cv2.INTER_CUBIC)
             for g in glyphs
             for m in matrices
         ]
-        return self._vectors(np.array(turned)).reshape(len(glyphs), self.angles, -1)
+        first = self._vectors(np.array(turned)).reshape(len(glyphs), -1, SIZE, SIZE)
+        whole = np.hstack([np.rot90(first, n, axes=(2, 3)) for n in range(quarters)])
+        return whole.reshape(len(glyphs), self.angles, -1)
 
     @cached_property
     def _curves(self) -> list[Array]:

@@ -20,8 +20,8 @@ SMALLEST = 0.3
 LARGEST = 6.0
 #: None is as few pixels long as this.
 SPECK = 6
-#: Marks larger than this percentile count no more than it towards the usual size.
-LARGE_PERCENTILE = 90
+#: Past this share of the marks by size, larger ones count no more towards the usual size.
+LARGE_SHARE = 0.9
 #: A character's dot or sign has between these shares of its ink.
 DOT_INK = (0.01, 0.33)
 #: It lies within this share of the character's size.
@@ -43,20 +43,21 @@ def read_scattered(sheet: Sheet, recognizer: Recognizer, only: str) -> list[Bloc
 def _characters(sheet: Sheet) -> Iterator[tuple[Box, Array]]:
     blobs = sheet.blobs
     sides, taken = np.maximum(blobs.widths, blobs.heights), np.zeros(len(blobs), bool)
-    weights = np.minimum(sides, np.percentile(sides[1:], LARGE_PERCENTILE)) ** 2
+    weights = np.minimum(sides, np.sort(sides)[int(LARGE_SHARE * len(sides))]) ** 2
     usual = weighted_quantile(sides, weights, 0.5)
     for blob in np.argsort(-blobs.areas).tolist():
         if not taken[blob] and max(SPECK, SMALLEST * usual) < sides[blob] < LARGEST * usual:
             members = [n for n in (blob, *_dots_of(blobs, blob)) if not taken[n]]
             taken[members] = True
             window = window_of(box := blobs.around(members), MARGIN)
-            yield box, lifted(sheet.ink[window], np.isin(blobs.labels[window], members))
+            own = np.equal.outer(members, blobs.labels[window]).any(axis=0)
+            yield box, lifted(sheet.ink[window], own)
 
 
 def _dots_of(blobs: Blobs, blob: int) -> list[int]:
     reach = round(DOT_REACH * max(blobs.widths[blob], blobs.heights[blob])) + 1
     labels = blobs.labels[window_of(blobs.around([blob]), reach)]
     near = cv2.distanceTransform((labels != blob).view(np.uint8), cv2.DIST_L2, 3) <= reach
-    others = np.unique(labels[near])
+    others = np.flatnonzero(np.bincount(labels[near]))
     shares = blobs.areas[others] / blobs.areas[blob]
     return others[(DOT_INK[0] < shares) & (shares < DOT_INK[1])].tolist()

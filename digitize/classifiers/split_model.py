@@ -67,7 +67,7 @@ class _Search:
 class SplitModel:
     def __init__(self, parts: Mapping[str, GlyphClassifier]) -> None:
         """Without classifiers for the zones, each letter is read whole, with no matras."""
-        self._parts, self._zoned = parts, "middle" in parts
+        self._parts, self._zoned = parts, len(parts) > 1
         self.whole = parts.get("whole")
 
     def read(self, strips: Sequence[Strip]) -> list[Reading]:

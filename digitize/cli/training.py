@@ -55,7 +55,8 @@ def evaluate(
             score.add(*pair)
     if not score.characters:
         raise DigitizeError(f"the ground truth in {folder} is empty")
-    print(f"{len(files)} files, CER {score.cer:.2f}%, WER {score.wer:.2f}%")
+    count = len({labelled.path for labelled in files})
+    print(f"{count} file{'s' * (count != 1)}, CER {score.cer:.2f}%, WER {score.wer:.2f}%")
     if strict:
         print(f"{score.colon_errors} colons and visargas were taken for each other")
     for (truth, text), count in score.confusions.most_common(confusions):

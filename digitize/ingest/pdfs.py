@@ -110,7 +110,8 @@ class PdfDocument:
 
     def picture(self, index: int, longest: int) -> Image.Image:
         with blaming_the_file(_DAMAGED), closing(self._viewer[index]) as page:
-            picture: Image.Image = page.render(longest / max(page.get_size())).to_pil()
+            bitmap = page.render(longest / max(page.get_size()), rev_byteorder=True)
+            picture: Image.Image = bitmap.to_pil()
         return picture
 
     def embedded_image(self, index: int) -> bytes | None:
