@@ -50,7 +50,7 @@ def _characters(sheet: Sheet) -> Iterator[tuple[Box, Array]]:
             members = [n for n in (blob, *_dots_of(blobs, blob)) if not taken[n]]
             taken[members] = True
             window = window_of(box := blobs.around(members), MARGIN)
-            own = np.equal.outer(members, blobs.labels[window]).any(axis=0)
+            own = np.logical_or.reduce([blobs.labels[window] == n for n in members])
             yield box, lifted(sheet.ink[window], own)
 
 
