@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from measure import DIGITIZE, cost_of, dev_pages, heading, row
+from sizes import sized
 
 import digitize
 from digitize.page import Page
@@ -18,7 +19,7 @@ from digitize.store.parquet import encode
 from digitize.store.results import Results
 from digitize.store.tables import Origin
 
-PAGES = 100_000
+PAGES = 1000 * sized(100)
 #: Real pages, whose words are shuffled to make the texts of all the others.
 SEEDS = 12
 #: A page of the archive has so many lines, of so many words.

@@ -31,7 +31,7 @@ RECORDING_LIMIT = 15.0
 RECORDING_POLL = 0.1
 #: While one task ends and another starts, the next one's pages keep the workers busy.
 FEWEST_TASKS_AT_ONCE = 2
-#: With many workers, enough more tasks run for each worker to have this many pages waiting.
+#: A cluster may grow after the plan. Enough more tasks run for each worker to have so many pages.
 PAGES_A_WORKER = 8
 
 _progress = logging.getLogger(PROGRESS_LOG)

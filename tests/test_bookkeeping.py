@@ -120,7 +120,7 @@ def test_unread_text_outranks_a_few_doubtful_words(examples_read):
 
 def test_batches_hold_each_page_once_and_in_order():
     parts = [(name, range(1, count)) for name, count in enumerate((2, 451, 2, 150, 2, 201))]
-    batches = list(batches_of(parts, divide=True))
+    batches = list(batches_of(parts, 1, divide=True))
     assert [(name, n) for batch in batches for name, some in batch.parts for n in some] == [
         (name, n) for name, numbers in parts for n in numbers
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from digitize.batch.files import Document
 from digitize.batch.wording import plain
 
-#: About ten seconds of one worker's time.
+#: For each worker: about ten seconds of its time, beside which a task costs little.
 PAGES_A_BATCH = 200
 
 
@@ -26,9 +26,9 @@ class Batch:
         return plain(f"{pages} page{'s' * (pages != 1)}: {where}")
 
 
-def batches_of(parts: Iterable[Part], divide: bool) -> Iterator[Batch]:
+def batches_of(parts: Iterable[Part], workers: int, divide: bool) -> Iterator[Batch]:
     """In order. Unless parts may be divided, a batch that ends in a long one is longer."""
-    batch, room = list[Part](), PAGES_A_BATCH
+    batch, room = list[Part](), workers * PAGES_A_BATCH
     for document, numbers in parts:
         while numbers:
             count = min(room, len(numbers)) if divide else len(numbers)
@@ -36,6 +36,6 @@ def batches_of(parts: Iterable[Part], divide: bool) -> Iterator[Batch]:
             numbers, room = numbers[count:], room - count
             if room <= 0:
                 yield Batch(batch)
-                batch, room = [], PAGES_A_BATCH
+                batch, room = [], workers * PAGES_A_BATCH
     if batch:
         yield Batch(batch)

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from digitize.batch.executors import Answer, Arguments, Attempt, Deliver, Executor
-from digitize.batch.workers import StoppedError, Workers
+from digitize.batch.workers import FOR_READING, StoppedError, Workers
 from digitize.errors import DigitizeError, UnreadableError
 
 #: The most jobs in one Dask task, which costs as much as a tenth of a page.
@@ -18,7 +18,7 @@ JOBS_A_DASK_TASK = 10
 WATCH_EVERY = 2.0
 
 #: Those of a Dask worker, which serve one run after another.
-_workers_here = Workers()
+_workers_here = Workers(FOR_READING)
 
 
 class DaskExecutor(Executor):

@@ -75,6 +75,12 @@ class Executor(ABC):
                 unanswered -= 1
                 yield self._next_of(answers)
 
+    def starmap(
+        self, function: Callable[..., Result], calls: Iterable[Arguments]
+    ) -> Iterator[Result]:
+        """The results of long jobs, as they come."""
+        return (answer.result() for _, answer in self.each(function, calls, DOCUMENT_TIME_LIMIT))
+
     def close(self) -> None:
         """Kill the jobs that are running, and drop those that wait."""
         self._closed.set()
@@ -90,9 +96,9 @@ class Executor(ABC):
 
 
 class LocalExecutor(Executor):
-    def __init__(self, workers: int | None) -> None:
+    def __init__(self, workers: int | None, modules: tuple[str, ...] = ()) -> None:
         super().__init__()
-        self.slots, self._workers = workers or default_workers(), Workers()
+        self.slots, self._workers = workers or default_workers(), Workers(modules)
         self._jobs: SimpleQueue[tuple[Attempt, Arguments, Deliver] | None] = SimpleQueue()
         self._answered = 0
         threading.Thread(target=self._hire, args=(workers or 1,), daemon=True).start()

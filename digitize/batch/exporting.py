@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 
 def export_batches(run: Run) -> Iterator[Batch]:
     waiting = (document for _, (document, _) in sorted(run.to_export.items()))
-    return batches_of(((each, range(1, each.pages + 1)) for each in waiting), divide=False)
+    parts = ((each, range(1, each.pages + 1)) for each in waiting)
+    return batches_of(parts, run.executor.slots, divide=False)
 
 
 def export_batch(run: Run, batch: Batch) -> list[Failure]:

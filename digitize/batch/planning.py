@@ -51,7 +51,8 @@ def plan(run: Run) -> list[Batch]:
     pages = sum(run.pages_left.values())
     summary.expected = pages + len(summary.failures)
     log.info("Pages: %d to read, %d unchanged", pages, summary.unchanged)
-    return list(batches_of(((each, each.wanted) for each in documents), divide=True))
+    parts = ((each, each.wanted) for each in documents)
+    return list(batches_of(parts, run.executor.slots, divide=True))
 
 
 def _tidy(run: Run) -> None:

@@ -14,7 +14,7 @@ from digitize.batch.ledger import Ledger
 from digitize.batch.request import Request
 from digitize.batch.summary import FINISHED, Failure, Summary
 from digitize.batch.wording import page_name
-from digitize.batch.workers import StoppedError
+from digitize.batch.workers import FOR_READING, StoppedError
 from digitize.errors import DigitizeError
 from digitize.ingest.names import source_name
 from digitize.store.tables import Origin
@@ -148,4 +148,4 @@ def _executor(request: Request) -> Executor:
         from digitize.batch.cluster import DaskExecutor
 
         return DaskExecutor(request.dask, request.time_limit)
-    return LocalExecutor(request.workers)
+    return LocalExecutor(request.workers, FOR_READING)

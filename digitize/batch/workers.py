@@ -7,6 +7,7 @@ import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
+from importlib import import_module
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from multiprocessing.util import Finalize
@@ -21,6 +22,8 @@ from digitize.errors import DigitizeError, UnreadableError
 Result = TypeVar("Result")
 #: Seconds for a new worker to load its libraries, which do not count against a page.
 START_LIMIT = 300
+#: The modules of a worker that reads pages.
+FOR_READING = ("digitize.api.pages", "digitize.batch.jobs")
 #: Seconds that the system can be asked to wait. A longer limit is no limit.
 LONGEST_LIMIT = 2e6
 #: Seconds between a worker's checks that its parent is alive.
@@ -39,7 +42,9 @@ class StoppedError(DigitizeError):
 
 
 class Workers:
-    def __init__(self) -> None:
+    def __init__(self, modules: tuple[str, ...] = ()) -> None:
+        """Each worker imports these as it starts."""
+        self._modules = modules
         self._by_thread: dict[int, _Worker] = {}
         self._guard = threading.Lock()
         self._closed = False
@@ -74,8 +79,10 @@ class Workers:
                 if self._closed:
                     raise StoppedError
                 worker = self._by_thread[thread] = _Worker()
-            worker.ask(START_LIMIT, os.getpid, ())
-        except (OSError, RuntimeError, UnreadableError) as error:
+            if failure := worker.ask(START_LIMIT, _load, (self._modules,))[1]:
+                raise failure
+        except Exception as error:
+            self._dismiss(thread)
             if self._closed:
                 raise StoppedError from None
             raise DigitizeError(f"a worker process could not start: {error}") from error
@@ -146,13 +153,16 @@ def _work(pipe: Connection, parent: int) -> None:
     threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
     tune_memory()
     start_log()
-    with loading_libraries():
-        import digitize.api.pages
-        import digitize.batch.jobs  # noqa: F401
     with suppress(EOFError, OSError):
         while True:
             pipe.send(_outcome(*pipe.recv()))
     _kill_with_children(psutil.Process())
+
+
+def _load(modules: tuple[str, ...]) -> None:
+    with loading_libraries():
+        for name in modules:
+            import_module(name)
 
 
 def _outcome(

@@ -32,7 +32,7 @@ def lists_of(lengths: Sequence[int], columns: Sequence[Any], kind: pa.StructType
 
 
 def column(values: Any, kind: pa.DataType) -> pa.Array:
-    """From a sequence that may hold None, or from a NumPy array of the same type."""
+    """From a NumPy array of that type, or a sequence. Strings and numbers may be None."""
     if isinstance(values, pa.Array):
         return values
     valid = None
@@ -40,11 +40,12 @@ def column(values: Any, kind: pa.DataType) -> pa.Array:
     if isinstance(values, np.ndarray):
         buffers = [np.ascontiguousarray(values)]
     else:
-        if None in values:
+        try:
+            buffers = _buffers(values, kind.id)
+        except TypeError:  # Looking for a None beforehand would cost as much as the column.
             valid = pa.py_buffer(_bits([value is not None for value in values]))
             nothing = "" if kind.id == _STRING else 0
-            values = [nothing if value is None else value for value in values]
-        buffers = _buffers(values, kind.id)
+            buffers = _buffers([nothing if v is None else v for v in values], kind.id)
     return pa.Array.from_buffers(kind, len(values), [valid, *map(pa.py_buffer, buffers)])
 
 
@@ -66,7 +67,7 @@ def _buffers(values: Sequence[Any], kind: int) -> list[Any]:
         return [array("i", accumulate(map(len, encoded), initial=0)), b"".join(encoded)]
     if kind == _BOOL:
         return [_bits(values)]
-    return [array("q", [time and (time - _EPOCH) // _MICROSECOND for time in values])]
+    return [array("q", [(time - _EPOCH) // _MICROSECOND for time in values])]
 
 
 def _bits(flags: Sequence[bool]) -> bytes:

@@ -1,6 +1,6 @@
 """A page's words as an Arrow table, one row a word, and back."""
 
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, groupby
 from typing import Any
 
 import numpy as np
@@ -46,7 +46,11 @@ def words_table(page: Page, sha256: str | None) -> pa.Table:
     chars = [char for word in words for char in word.chars]
     lengths = [len(word.chars) for word in words]
     starts = [0, *accumulate(lengths)][:-1]
-    edges = np.array([edge for char in chars for edge in char.box], np.int32).reshape(-1, 4).T
+    edges = (
+        np.fromiter(chain.from_iterable([c.box for c in chars]), np.int32, 4 * len(chars))
+        .reshape(-1, 4)
+        .T
+    )
     char_columns: list[Any] = [
         [c.text for c in chars],
         [c.confidence for c in chars],

@@ -6,10 +6,11 @@ does, another takes its place, and it is deleted once no query is reading.
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import starmap
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from digitize.store.catalogue import HOME, Catalogue, connect
 
@@ -40,8 +41,23 @@ class Part(NamedTuple):
     old: Path | None = None
 
 
+class Copy(NamedTuple):
+    """One that has been written, and is yet to be listed in the index."""
+
+    name: str
+    #: By document: what was wrong with a file that had to be left out.
+    damage: dict[int, str]
+    parts: list[Part]
+
+
+#: Calls a function with each tuple of arguments, perhaps in other processes, in any order.
+Each = Callable[[Callable[..., Copy], Iterable[tuple[Any, ...]]], Iterable[Copy]]
+
+
 @contextmanager
-def copies(catalogue: Catalogue, views: Iterable[str]) -> Iterator[dict[str, list[Path]]]:
+def copies(
+    catalogue: Catalogue, views: Iterable[str], each: Each = starmap
+) -> Iterator[dict[str, list[Path]]]:
     """For each view, files that hold its rows as they are now. They stay until the block ends."""
     views = list(views)
     with _reading(catalogue.out / HOME):
@@ -52,7 +68,10 @@ def copies(catalogue: Catalogue, views: Iterable[str]) -> Iterator[dict[str, lis
     with closing(connect(catalogue.home / _MAKER)) as maker:
         maker.execute("begin exclusive")
         for view in views:
-            _renew(catalogue, view)
+            batches = _batches(catalogue, view)
+            calls = ((catalogue.out, catalogue.home, view, parts) for parts in batches)
+            for copy in each(_write, calls):
+                _list(catalogue, view, copy)
         _sweep(catalogue)
         with _reading(catalogue.out / HOME):
             files = {view: _files(catalogue, view) for view in views}
@@ -105,17 +124,17 @@ def _is_whole(copy: Path) -> bool:
         return False
 
 
-def _renew(catalogue: Catalogue, view: str) -> None:
-    batch: list[Part] = []
-    pages = 0
+def _batches(catalogue: Catalogue, view: str) -> list[list[Part]]:
+    """What goes into each new copy. Even a view with no rows needs one, for its columns."""
+    batches: list[list[Part]] = []
+    pages = PAGES_A_COPY
     for part in _parts(catalogue, view):
-        batch.append(part)
-        pages += sum(document.pages for document in part.documents)
         if pages >= PAGES_A_COPY:
-            _make(catalogue, view, batch)
-            batch, pages = [], 0
-    if batch or not _files(catalogue, view):  # Even a view with no rows needs its columns.
-        _make(catalogue, view, batch)
+            batches.append([])
+            pages = 0
+        batches[-1].append(part)
+        pages += sum(document.pages for document in part.documents)
+    return batches or ([] if _files(catalogue, view) else [[]])
 
 
 def _parts(catalogue: Catalogue, view: str) -> list[Part]:
@@ -140,11 +159,11 @@ def _parts(catalogue: Catalogue, view: str) -> list[Part]:
         return kept + [Part([document]) for document in documents(None)]
 
 
-def _make(catalogue: Catalogue, view: str, parts: list[Part]) -> None:
+def _write(out: Path, home: Path, view: str, parts: list[Part]) -> Copy:
     from digitize.store.copying import Copier  # Arrow loads only if there is work for it.
 
-    copier = Copier(catalogue.out, view)
-    path = catalogue.home / f"{view}-{os.urandom(8).hex()}"
+    copier = Copier(out, view)
+    path = home / f"{view}-{os.urandom(8).hex()}"
     with copier.writing(path):
         for documents, old in parts:
             if old:
@@ -153,11 +172,16 @@ def _make(catalogue: Catalogue, view: str, parts: list[Part]) -> None:
                 copier.add_document(documents[0].id, documents[0].folder)
     name = f"{path.name}-{path.stat().st_size}.parquet"
     path.rename(path.with_name(name))
+    return Copy(name, copier.damage, parts)
+
+
+def _list(catalogue: Catalogue, view: str, copy: Copy) -> None:
+    name, damage, parts = copy
     documents = [document for part in parts for document in part.documents]
     with catalogue.changing() as db:
         sql = f"""update documents set {view}_copy = ?, damage = coalesce(?, damage)
             where id = ? and version = ?"""
-        placed = [(name, copier.damage.get(d.id), d.id, d.version) for d in documents]
+        placed = [(name, damage.get(d.id), d.id, d.version) for d in documents]
         outdated = db.executemany(sql, placed).rowcount < len(placed)
         pages = sum(document.pages for document in documents)
         db.execute("insert into copies values (?, ?, ?, ?)", [name, view, pages, outdated])

@@ -4,7 +4,7 @@ import glob
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -53,8 +53,7 @@ _SETTABLE = ["TimeZone", "threads", "memory_limit", "preserve_insertion_order"]
 def connect(out: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection with `pages` and the views that this SQL names, since each may take work."""
     with (
-        current(out) as catalogue,
-        copies(catalogue, _needed(sql)) as files,
+        ExitStack() as held,
         tempfile.TemporaryDirectory() as scratch,
         # DuckDB would otherwise download an extension that a query happens to need.
         duckdb.connect(
@@ -63,6 +62,7 @@ def connect(out: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
     ):
         try:
             check_statements(db, sql, out)
+            files = held.enter_context(copies(held.enter_context(current(out)), _needed(sql)))
             db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
             for view, paths in files.items():
                 listed = ", ".join(_literal(path, Path(scratch)) for path in paths)

@@ -87,6 +87,8 @@ def read_edits(path: Path, skip_bad: bool = False) -> dict[PageId, list[Edit]]:
     found: dict[PageId, list[Edit]] = {}
     with explained(f"{path} is not a file of corrections"):
         stored = json.loads(path.read_bytes())
+        if not isinstance(stored["format"], int):
+            raise ValueError("its format is not a number")
         if stored["format"] > FORMAT_VERSION:
             raise DigitizeError(f"{path} is from a newer release (format {stored['format']})")
         if stored["format"] == FORMAT_VERSION:
@@ -160,9 +162,9 @@ def _from_format_1(entry: dict[str, Any], when: datetime) -> Edit:
 
 
 def page_id(entry: dict[str, Any]) -> PageId:
-    if not re.fullmatch("[0-9a-f]{64}", entry["sha256"]):
+    if not re.fullmatch("[0-9a-fA-F]{64}", entry["sha256"]):
         raise ValueError("its sha256 is not 64 hexadecimal digits")
-    return PageId(entry["sha256"], _count(entry["page"]))
+    return PageId(entry["sha256"].lower(), _count(entry["page"]))
 
 
 def _place(entry: dict[str, Any], width: int, height: int) -> Place:
@@ -183,7 +185,7 @@ def _box(edges: list[Any], width: int, height: int) -> Box:
 
 
 def _count(value: Any) -> int:
-    if not 1 <= int(value) <= LARGEST:
+    if not 1 <= int(value) <= LARGEST or int(value) != float(value):
         raise ValueError(f"{value} is not a page's number or size")
     return int(value)
 
@@ -194,7 +196,9 @@ def _few(items: Any) -> list[Any]:
     return items
 
 
-def _text(text: str) -> str:
+def _text(text: object) -> str:
+    if not isinstance(text, str):
+        raise ValueError("a text is not a string")
     if len(text) > LONGEST_LINE:
         raise ValueError(f"a line is longer than {LONGEST_LINE} characters")
     return unicodedata.normalize("NFC", _NOT_TEXT.sub(" ", text))

@@ -3,11 +3,13 @@
 import os
 import sqlite3
 from contextlib import closing
+from itertools import starmap
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from digitize.page import Status
 from digitize.store.catalogue import DATABASE, HOME, connect, current
+from digitize.store.compact import VIEWS, Each, copies
 
 if TYPE_CHECKING:
     from digitize.store.results import Results
@@ -43,15 +45,13 @@ class Summary(NamedTuple):
     unread: float
 
 
-def refresh(out: Path) -> None:
+def refresh(out: Path, each: Each = starmap) -> None:
     """Look at every document, and do now what the next search or query would have to."""
     with current(out, thorough=True) as catalogue:
         sql = "select count(*), total(words) from documents"
         documents, words = catalogue.db.execute(sql).fetchone()
         if documents > MANY_DOCUMENTS or words > MANY_WORDS:
-            from digitize.store.compact import VIEWS, copies
-
-            with copies(catalogue, VIEWS):
+            with copies(catalogue, VIEWS, each):
                 pass
 
 

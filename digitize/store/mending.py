@@ -58,11 +58,13 @@ def record(
 ) -> dict[int, Admitted]:
     """Take in each page's edits and rewrite it. A page that the document lacks is left out."""
     outcomes: dict[int, Admitted] = {}
+    rows: dict[int | None, PageRow] = {}
 
     def change(stored: Page) -> Page:
-        row = results.row(number := stored.number or 0)
-        assert row  # The document's lock is held.
-        outcomes[number] = _take(results.out, row, lambda: stored, edits[number])
+        if not rows:  # Only now is the document's lock held.
+            rows.update((row.page, row) for row in results.rows_of(edits))
+        number = stored.number or 0
+        outcomes[number] = _take(results.out, rows[number], lambda: stored, edits[number])
         return outcomes[number].draft.page()
 
     results.revise(edits, change, sha256=sha256)
@@ -141,7 +143,7 @@ class Mending:
         self._counts = [len(journal.edits()) for journal in self._journals]
         self.holders = holders(out, sha256)
         for results in self.holders:
-            behind = [number for number in numbers if _is_behind(results, number)]
+            behind = [row.page or 0 for row in results.rows_of(numbers) if _is_behind(results, row)]
             record(results, sha256, dict.fromkeys(behind, ()))
 
     def finish(self) -> None:
@@ -164,10 +166,9 @@ def mend(out: Path) -> list[str]:
     return problems
 
 
-def _is_behind(results: Results, number: int) -> bool:
+def _is_behind(results: Results, row: PageRow) -> bool:
     """A page that is right is left alone, so that its exports are not made again."""
-    row = results.row(number)
-    if not row or row.status == "failed":
+    if row.status == "failed":
         return False
     draft = draft_of(results, row)
     return bool(draft.edits) and draft.page() != results.page(row)

@@ -38,7 +38,13 @@ class Results(Paths):
         return tables.rows_from(staging.stored_table(self))
 
     def row(self, number: int) -> PageRow | None:
-        return next(self._rows_of({number}), None)
+        return next(self.rows_of([number]), None)
+
+    def rows_of(self, numbers: Iterable[int]) -> Iterator[PageRow]:
+        stored, wanted = staging.stored_table(self), set(numbers)
+        for place, number in enumerate(stored["page"].to_pylist()):
+            if number in wanted:
+                yield from tables.rows_from(stored.slice(place, 1))
 
     def page(self, row: PageRow) -> Page:
         return tables.page_from(row, self.words(row))
@@ -132,8 +138,9 @@ class Results(Paths):
 
         With `link`, the document is complete, and its pages' regions are settled by each other.
         """
-        rows = list(rows)
-        if len(rows) == 1 and not self.pages_path.exists():  # Nobody else can be writing to it.
+        rows = sorted(rows, key=lambda row: row.page or 0)
+        is_plain = len(rows) == 1 or (rows and rows[0].page)  # No whole-file failure beside pages.
+        if is_plain and not self.pages_path.exists():  # Nobody else can be writing to it.
             table = tables.pages_table(list(link_pages(rows)) if link else rows)
             self.write(self.pages_path, encode(table), flush=False)
             return []
@@ -147,7 +154,7 @@ class Results(Paths):
         revised = {}
         with held(self.out, self.lock):
             staging.publish(self)
-            for row in self._rows_of(set(numbers)):
+            for row in self.rows_of(numbers):
                 if row.page and row.status != "failed" and sha256 in (None, row.sha256):
                     revised[row.page] = page = change(stored := self.page(row))
                     if page != stored:
@@ -166,12 +173,6 @@ class Results(Paths):
                     if tree == "text":
                         self.set_aside(path, sha256)
                     remove(path)
-
-    def _rows_of(self, numbers: set[int]) -> Iterator[PageRow]:
-        stored = staging.stored_table(self)
-        for place, number in enumerate(stored["page"].to_pylist()):
-            if number in numbers:
-                yield from tables.rows_from(stored.slice(place, 1))
 
 
 def documents(
