@@ -5,6 +5,7 @@ import pickle
 import signal
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 from unittest import mock
 
@@ -16,6 +17,8 @@ from PIL import Image
 from sizes import sized
 from specimens.layouts import specimen
 
+from digitize.batch import finishing, jobs, planning
+from digitize.batch.run import Run
 from digitize.store.results import documents
 
 MANY_WORKERS = 64
@@ -80,8 +83,6 @@ def feeding(data: Path, scratch: Path) -> None:
     """The whole flow, over real worker processes that sleep in place of reading."""
     from digitize.flows import digitize_folder
 
-    from digitize.batch import jobs
-
     digitize_folder(copy_distinctly(dev_pages(data)[::5], 1, scratch / "real"), scratch / "seed")
     samples = [rows[0] for _, rows in documents(scratch / "seed")]
     (scratch / "rows").write_bytes(pickle.dumps(samples))
@@ -89,21 +90,41 @@ def feeding(data: Path, scratch: Path) -> None:
     dot, count = Image.new("L", (8, 8)), sized(20_000)
     heading(
         f"{count:,} pages, {MANY_WORKERS} workers",
-        "The coordinator's CPU ms a page",
+        "The coordinator's CPU ms a page: before the reading",
+        "During it",
+        "After it",
         f"Workers that it can feed, at {1000 * sleepers.PAGE_SECONDS:.0f} ms a page",
+        "With the time before and after counted",
         "Workers kept busy here",
     )
     for name, pages in (("Books of 250 pages", 250), ("Files of one page", 1)):
         dot.save(scratch / "dots.tif", save_all=True, append_images=[dot] * (pages - 1))
         scans = copy_distinctly([scratch / "dots.tif"], count // pages, scratch / f"scans{pages}")
-        start = time.process_time()
-        with mock.patch.object(jobs, "read_page", sleepers.read_page):
+        marks = [time.process_time()]
+        with (
+            mock.patch.object(jobs, "read_page", sleepers.read_page),
+            mock.patch.object(planning, "plan", _marking(planning.plan, marks)),
+            mock.patch.object(finishing, "finish", _marking(finishing.finish, marks)),
+        ):
             read = digitize_folder(scans, out := scratch / f"out{pages}", workers=MANY_WORKERS).ok
-        spent = (time.process_time() - start) / read
+        start, _, planned, all_read, _ = marks
+        spent = np.diff([start, planned, all_read, time.process_time()]) / read
         # The later half, by when every worker has started.
         times = sorted(page.read_at for _, rows in documents(out) for page in rows)[read // 2 :]
-        rate = len(times) / (times[-1] - times[0]).total_seconds()
-        row(name, 1000 * spent, *(round(sleepers.PAGE_SECONDS * r) for r in (1 / spent, rate)))
+        rates = 1 / spent[1], 1 / sum(spent), len(times) / (times[-1] - times[0]).total_seconds()
+        row(name, *1000 * spent, *(round(sleepers.PAGE_SECONDS * rate) for rate in rates))
+
+
+def _marking(step: Callable[[Run], object], marks: list[float]) -> Callable[[Run], object]:
+    """The step, noting the CPU time at its start and its end."""
+
+    def marked(run: Run) -> object:
+        marks.append(time.process_time())
+        result = step(run)
+        marks.append(time.process_time())
+        return result
+
+    return marked
 
 
 def _long_pdf(data: Path, count: int, scratch: Path) -> Path:

@@ -4,12 +4,12 @@ import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 import loky
@@ -30,8 +30,10 @@ BACKLOG = 256
 JOBS_A_WORKER = 40
 #: With fewer, it starts when they have waited for so many seconds, and will wait as long again.
 LONGEST_WAIT = 2.0
-#: Seconds that a thread waits before it looks whether it should stop.
-PATIENCE = 0.1
+#: Seconds between looks for answers. Waking for each would cost more than taking it in.
+COLLECT_EVERY = 0.03
+#: Seconds between looks at whether another worker should start.
+HIRE_EVERY = 0.1
 _MEMORY_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
@@ -89,10 +91,10 @@ class Executor(ABC):
     def _submit(self, attempt: Attempt, calls: Sequence[Arguments], deliver: Deliver) -> None: ...
 
     def _next_of(self, answers: SimpleQueue[Result]) -> Result:
-        while not (self._closed.is_set() and answers.empty()):
-            with suppress(Empty):
-                return answers.get(timeout=PATIENCE)
-        raise StoppedError
+        while answers.empty():
+            if self._closed.wait(COLLECT_EVERY) and answers.empty():
+                raise StoppedError
+        return answers.get()
 
 
 class LocalExecutor(Executor):
@@ -123,7 +125,7 @@ class LocalExecutor(Executor):
                     since, answered = time.monotonic(), self._answered
                 elif min(waited, waited * waiting / (self._answered - answered + 1)) > LONGEST_WAIT:
                     break
-                if self._closed.wait(PATIENCE):
+                if self._closed.wait(HIRE_EVERY):
                     return
             threading.Thread(target=self._serve, daemon=True).start()
 
