@@ -30,6 +30,10 @@ HEADLESS_SHARE = 0.3
 LARGEST_AMID_ENGLISH = 1.35
 #: These faces place Vedic accents well. In the others they are drawn as strokes.
 VEDIC_FACES = re.compile("TiroDevaSanskrit|Shobhika|chandas|uttara|NotoSerif|NotoSans|Annapurna")
+#: In this share of lines, the digits of a number stand apart, as they do in some faces.
+SPACED_FIGURES_SHARE = 0.15
+#: By up to this many cores.
+WIDEST_FIGURE_GAP = 0.4
 _DEVANAGARI, _SMALL = f"[{script.BLOCK}]+", f"(?:{RAISED}.)+|(?:{LOWERED}.)+"
 _RUNS = re.compile(
     f"{_SMALL}|{FOREIGN_RUN}|{_DEVANAGARI}|[^{script.BLOCK}{RAISED}{LOWERED}\u0600-\u0d7f]+"
@@ -141,13 +145,18 @@ def set_line(
     space = max(space, 0.22 + 1.6 * (hand.loose or 0))
     if re.search("[A-Za-z0-9]{2}", " ".join(words)):  # Latin letters stand apart within a word.
         space = max(space, 0.3 * hand.latin_size)
-    parts = []
+    spaced = rng.uniform(0.1, WIDEST_FIGURE_GAP) if rng.random() < SPACED_FIGURES_SHARE else 0
+    space, parts = max(space, 0.2 + 2 * spaced), []
     for word in words:
         for run in _RUNS.findall(word):
-            if (piece := hand.run(run)) is None:
-                return None
-            parts.append(np.roll(piece, round(rng.gauss(0, 0.4)), 0))
-            parts.append(_gap(rng.uniform(0, min(0.22, 0.7 * space))))
+            figures = spaced and run.isdecimal()
+            for sort in run if figures else [run]:
+                if (piece := hand.run(sort)) is None:
+                    return None
+                parts.append(np.roll(piece, round(rng.gauss(0, 0.4)), 0))
+                parts.append(_gap(rng.uniform(0, min(0.22, 0.7 * space))))
+                if figures:
+                    parts[-1] = _gap(spaced * rng.uniform(0.8, 1.2))
         parts[-1] = _gap(space * rng.uniform(0.9, 4 if rng.random() < 0.04 else 1.2))
     return np.hstack(parts[:-1])
 
