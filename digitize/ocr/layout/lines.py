@@ -20,7 +20,7 @@ from digitize.page import cues
 
 
 @dataclass(slots=True)
-class Set:
+class SetLine:
     """A row as it is set in its column. Lengths are in its cores."""
 
     row: Row
@@ -60,13 +60,13 @@ class Set:
         far = self.indent > 2 * (self.row.width / self.row.core + self.room)
         return far and bool(cues.has_words(self.text))
 
-    def had_room_for(self, following: "Set") -> bool:
+    def had_room_for(self, following: "SetLine") -> bool:
         word = following.row[0].words[0]
         room = self.room + self.indent * (self.is_centred and following.is_centred)
         return room > (word.right - word.left) / self.row.core + NEAR
 
 
-def measured(rows: list[Row], column: Area, ground: Ground) -> list[Set]:
+def measured(rows: list[Row], column: Area, ground: Ground) -> list[SetLine]:
     rows, glosses = _without_glosses(rows)
     left, right = _margins(rows, column)
     lines = []
@@ -80,7 +80,7 @@ def measured(rows: list[Row], column: Area, ground: Ground) -> list[Set]:
                     start = max(start, area.right + INDENT * row.core)
         ruled = n > 0 and ground.rule_across(row, rows[n - 1].bottom + FLUSH * row.core, row.top)
         indent, room = (row.left - start) / row.core, (end - row.right) / row.core
-        lines.append(Set(row, glosses[n], row.text, indent, room, spacing, bool(ruled), not n))
+        lines.append(SetLine(row, glosses[n], row.text, indent, room, spacing, bool(ruled), not n))
     numbered = [line for line in lines if line.text[-1].isdigit() or cues.ends_stanza(line.text)]
     if sum(bool(cues.ends_stanza(line.text)) for line in numbered) > max(
         SEVERAL, len(numbered) / 2
@@ -91,7 +91,7 @@ def measured(rows: list[Row], column: Area, ground: Ground) -> list[Set]:
     return lines
 
 
-def _mark_entries(lines: list[Set]) -> None:
+def _mark_entries(lines: list[SetLine]) -> None:
     """A page's number is set far from its title, or ends most of a column's short lines."""
     entries = [line for line in lines if line.text[-1].isdigit() and cues.is_entry(line.text)]
     short = [line for line in entries if line.row.width < 2 * PROSE_WIDTH * line.row.core]

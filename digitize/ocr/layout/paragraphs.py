@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from digitize.ocr.layout.lines import Set, measured
+from digitize.ocr.layout.lines import SetLine, measured
 from digitize.ocr.layout.measures import FAR, INDENT, LARGER, MUCH_LARGER, NEAR, SEVERAL, SMALLER
 from digitize.ocr.layout.passages import Area, Ground, Passage
 from digitize.ocr.layout.phrases import Row
@@ -23,7 +23,7 @@ def passages_of(rows: list[Row], column: Area, ground: Ground) -> Iterator[Passa
             yield from _passages(measured(list(run), column, ground), ground.core)
 
 
-def _passages(lines: list[Set], core: float) -> list[Passage]:
+def _passages(lines: list[SetLine], core: float) -> list[Passage]:
     groups, stanzas, start = [], [], 0
     while start < len(lines):
         count = stanza_at(lines, start, core)
@@ -45,14 +45,14 @@ def _passages(lines: list[Set], core: float) -> list[Passage]:
     return passages
 
 
-def _length(lines: list[Set], start: int, core: float) -> int:
+def _length(lines: list[SetLine], start: int, core: float) -> int:
     end = start + 1
     while end < len(lines) and not _breaks(lines, start, end, core):
         end += 1
     return end - start
 
 
-def _breaks(lines: list[Set], start: int, at: int, core: float) -> bool:
+def _breaks(lines: list[SetLine], start: int, at: int, core: float) -> bool:
     """Whether the paragraph that began at `start` ends before this line."""
     first, last, line = lines[start], lines[at - 1], lines[at]
     closed = bool(cues.ends_sentence(last.text) or _leads_on(last.text))

@@ -2,7 +2,7 @@
 
 from itertools import groupby
 
-from digitize.ocr.layout.lines import Set
+from digitize.ocr.layout.lines import SetLine
 from digitize.ocr.layout.measures import (
     ALIKE,
     FAR,
@@ -17,7 +17,7 @@ from digitize.ocr.layout.verse import is_half_verse
 from digitize.page import Role, cues
 
 
-def roles_of(groups: list[list[Set]], stanzas: list[bool], core: float) -> list[Role]:
+def roles_of(groups: list[list[SetLine]], stanzas: list[bool], core: float) -> list[Role]:
     roles: list[Role] = [
         "verse" if stanza else _role(group, following, core)
         for group, following, stanza in zip(groups, [*groups[1:], []], stanzas, strict=True)
@@ -37,12 +37,12 @@ def roles_of(groups: list[list[Set]], stanzas: list[bool], core: float) -> list[
     return roles
 
 
-def _is_inset(group: list[Set]) -> bool:
+def _is_inset(group: list[SetLine]) -> bool:
     indents = [line.indent for line in group]
     return INDENT < min(indents) < 2 * FAR and max(indents) - min(indents) < FLUSH
 
 
-def _role(group: list[Set], following: list[Set], core: float) -> Role:
+def _role(group: list[SetLine], following: list[SetLine], core: float) -> Role:
     first = group[0]
     if group[-1].is_entry:
         return "list"
@@ -53,7 +53,7 @@ def _role(group: list[Set], following: list[Set], core: float) -> Role:
     return "list" if cues.opens_item(first.text) and not runs_under else "paragraph"
 
 
-def _is_heading(group: list[Set], following: list[Set], core: float) -> bool:
+def _is_heading(group: list[SetLine], following: list[SetLine], core: float) -> bool:
     first, size = group[0], min(line.row.core for line in group) / core
     asks = group[-1].text.endswith(("?", "!")) and size > 1 / SMALLER
     closed = cues.ends_sentence(group[-1].text) and not asks

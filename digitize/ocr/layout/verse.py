@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from digitize import script
-from digitize.ocr.layout.lines import Set
+from digitize.ocr.layout.lines import SetLine
 from digitize.ocr.layout.measures import FAR, INDENT, LARGER, MOST, NEAR, SEVERAL, SMALLER, alike
 from digitize.page import cues
 
@@ -18,7 +18,7 @@ _pauses = re.compile(rf"[{script.DANDA}{script.DOUBLE_DANDA},;!?][\d\W]*$").sear
 _stops_within = re.compile(rf"[{script.DANDA}.] +[{script.LETTERS}]").search
 
 
-def stanza_at(lines: list[Set], start: int, core: float) -> int:
+def stanza_at(lines: list[SetLine], start: int, core: float) -> int:
     """The number of lines in the stanza that starts here, where a paragraph could. 0 if none."""
     block = lines[start : start + 1]
     if block[0].is_couplet:
@@ -46,18 +46,18 @@ def stanza_at(lines: list[Set], start: int, core: float) -> int:
     return 0
 
 
-def is_half_verse(line: Set, stanza: list[Set]) -> bool:
+def is_half_verse(line: SetLine, stanza: list[SetLine]) -> bool:
     """A line like those of the stanza beside it: a verse and a half, or one cut by the page."""
     under = any(abs(line.indent - other.indent) < INDENT for other in stanza)
     return under and bool(cues.ends_in_danda(line.text)) and _scan_alike([line, stanza[0]])
 
 
-def _scan_alike(block: list[Set]) -> bool:
+def _scan_alike(block: list[SetLine]) -> bool:
     counts = [cues.syllables(line.text) for line in block]
     return SYLLABLES[0] <= min(counts) and max(counts) <= SYLLABLES[1] and alike(*counts)
 
 
-def _is_metrical(block: list[Set]) -> bool:
+def _is_metrical(block: list[SetLine]) -> bool:
     """Every other line at least ends in a pause, and the last is no shorter than the rest."""
     first, last = block[0], block[-1]
     closed = cues.ends_stanza(last.text)
@@ -76,7 +76,7 @@ def _is_metrical(block: list[Set]) -> bool:
     return paused >= len(block) / 2 and not len(block) % 2 and not inside
 
 
-def _is_broken_early(block: list[Set]) -> bool:
+def _is_broken_early(block: list[SetLine]) -> bool:
     """Free verse: lines of some words, broken in mid-sentence with room to spare."""
     if len(block) <= SEVERAL or not alike(*(line.row.core for line in block)):
         return False
