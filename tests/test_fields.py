@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from digitize.page import Box, Char, Line, Page, Region, Word
@@ -30,10 +32,20 @@ def page_of(*rows, role="list"):
         ("\t☑ सहमत हूँ ☐ प्रति भेजें", [("सहमत हूँ", "☑"), ("प्रति भेजें", "☐")]),
         ("सहमत\t☐", [("सहमत", "☐")]),
         ("\t१२३", [("", "१२३")]),
+        ("पता", [("पता", "")]),
+        ("नाम\t\tआयु\t४२", [("नाम", ""), ("आयु", "४२")]),
+        ("२. पता\tपुणे", [("पता", "पुणे")]),
+        ("S. No.\t४२", [("S. No", "४२")]),
     ],
 )
 def test_labels_and_values(row, expected):
     assert [field[:2] for field in fields_of(page_of(row))] == expected
+
+
+@pytest.mark.parametrize(("language", "label"), [("sa", "विषयः"), ("hi", "विषय")])
+def test_only_a_sanskrit_label_keeps_its_visarga(language, label):
+    (field,) = fields_of(replace(page_of("विषयः\tगणित"), language=language))
+    assert field.label == label
 
 
 def test_a_field_has_its_boxes_and_its_least_confidence():

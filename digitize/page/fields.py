@@ -16,9 +16,9 @@ FORM_ROLE: Role = "list"
 #: The words that stand for a box with a tick, a box without one, and a blank left empty.
 TICKED, UNTICKED, BLANK = "☑", "☐", "_"
 #: What is printed between a label and its value, and is part of neither.
-_PARTING = f" :{script.VISARGA}-–—._"
-#: A question's number or letter, which is not part of its label.
-NUMBERING = r"\(?(?:\d{1,2}|\w)[.)]"
+_PARTING = " :-–—._"
+#: A question's number or letter, which is not part of its label. The S of "S. No." is.
+NUMBERING = r"\(?(?:\d{1,2}|(?![A-Z]\.)\w)[.)]"
 
 
 class Field(NamedTuple):
@@ -37,23 +37,30 @@ class Field(NamedTuple):
 def fields_of(page: Page) -> list[Field]:
     """In reading order."""
     forms = {region.number for region in page.regions if region.role == FORM_ROLE}
-    fields = []
+    # Outside Sanskrit, a label's visarga is a colon that was set close.
+    fields, parting = [], _PARTING + script.VISARGA * (page.language != "sa")
     for line in page.lines:
         if line.region in forms and (row := line.words[0].row):
             cells = {n or 0: list(words) for n, words in groupby(line.words, lambda w: w.column)}
-            for column in (column for column in cells if column and column % 2 == 0):
-                for label, value, words in _entries(cells.get(column - 1, []), cells[column]):
+            # Print after a row's last value is a unit or a remark, and asks for nothing.
+            last = max(max(cells), 2)
+            for column in sorted({n + n % 2 for n in cells if 0 < n + n % 2 <= last}):
+                for label, value, words in _entries(cells.get(column - 1, []), cells.get(column)):
                     confidence = min(word.confidence for word in words)
                     boxes = _box(label) if label else None, _box(words)
-                    name = re.sub(f"^{NUMBERING} ", "", _text(label)).rstrip(_PARTING)
+                    name = re.sub(f"^{NUMBERING} ", "", _text(label)).rstrip(parting)
                     fields.append(Field(name, value, confidence, *boxes, line.region, row))
     return fields
 
 
-def _entries(label: list[Word], cell: list[Word]) -> Iterator[tuple[list[Word], str, list[Word]]]:
+def _entries(
+    label: list[Word], cell: list[Word] | None
+) -> Iterator[tuple[list[Word], str, list[Word]]]:
     """Each label's words, its value, and the words that the value rests on."""
-    choices = _choices(cell)
-    if not any(name for _, name in choices):
+    choices = _choices(cell or [])
+    if not cell:  # A ruled table's empty cell has no word to stand for it.
+        yield label, "", label
+    elif not any(name for _, name in choices):
         yield label, _text([word for word in cell if word.text.strip(BLANK)]), cell
     elif label:
         ticked = [_text(name) for box, name in choices if box.text == TICKED]

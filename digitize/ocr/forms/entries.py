@@ -11,6 +11,8 @@ from digitize.page.fields import NUMBERING
 
 #: A gap of more cores than this parts two phrases.
 PHRASE_GAP = 1.5
+#: A prompt ends so. A colon that is set close is often read as a visarga.
+PROMPT_ENDS = (":", "?", script.VISARGA)
 
 
 @dataclass(eq=False)
@@ -24,8 +26,7 @@ class Phrase:
 
     @property
     def prompts(self) -> bool:
-        """A colon that is set close is often read as a visarga."""
-        return self.text.endswith((":", "?", script.VISARGA))
+        return self.text.endswith(PROMPT_ENDS)
 
     @property
     def middle(self) -> float:

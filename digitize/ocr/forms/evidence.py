@@ -7,7 +7,7 @@ import numpy as np
 
 from digitize import script
 from digitize.ocr.forms.blanks import Blank
-from digitize.ocr.forms.entries import Entry
+from digitize.ocr.forms.entries import PROMPT_ENDS, Entry
 from digitize.page import Box, Page
 from digitize.page.fields import NUMBERING
 
@@ -50,6 +50,18 @@ class Evidence:
             for w in words
         ]
         return bool(words) and sum(sure) > SURE * len(sure)
+
+    def may_suffice(self, blanks: list[Blank]) -> bool:
+        """Whether they would make a form with the best of labels. Finding those costs a reading."""
+        prompts = self._middles[[word.text.endswith(PROMPT_ENDS) for word in self._words], 1]
+        plain = [
+            blank
+            for blank in blanks
+            if blank.kind in ("solid", "box")
+            and not (abs(prompts - blank.middle) < blank.box.bottom - blank.box.top).any()
+        ]
+        unprinted = sum(not self.holds_print(blank) for blank in plain)
+        return len(blanks) - len(plain) + PLAIN_SHARE * unprinted >= LEAST_FIELDS
 
     def is_form(self, entries: list[Entry]) -> bool:
         # On a page of equations, solid lines are the bars of fractions.

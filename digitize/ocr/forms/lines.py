@@ -76,8 +76,8 @@ def _dotted(mask: Array, core: float) -> Iterator[Rule]:
         return
     # A line goes on under writing, as long as its row has no wider gap than its dots leave.
     seeds = chained.view(np.uint8)[marks.labels]
-    band = cv2.dilate(seeds, np.ones((3, round(2 * HIDDEN * core) | 1), np.uint8))
-    lines = Blobs.of(cv2.dilate(mask & band, gap))
+    band = cv2.boxFilter(seeds, -1, (round(2 * HIDDEN * core) | 1, 3), normalize=False)
+    lines = Blobs.of(cv2.dilate(cv2.min(mask, band), gap))
     owners = lines.labels[ys, xs] * small
     for line in np.setdiff1d(owners[chained], [0]).tolist():
         for own in _unbroken(np.flatnonzero(owners == line), marks, mask):

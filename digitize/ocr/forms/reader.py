@@ -16,10 +16,9 @@ from digitize.ocr.forms.evidence import Evidence, are_enough, is_ornament
 from digitize.ocr.forms.labels import Pairing
 from digitize.ocr.forms.rows import with_fields
 from digitize.ocr.forms.signs import Printed
-from digitize.ocr.forms.tabular import to_page
 from digitize.ocr.forms.values import read_writings
 from digitize.ocr.layout.phrases import Placed
-from digitize.ocr.layout.place import page_of
+from digitize.ocr.layout.place import page_of, to_page
 from digitize.ocr.prepare.frame import Pyramid, moved
 from digitize.ocr.prepare.polarity import positive
 from digitize.ocr.prepare.sheet import Sheet, sheet_at
@@ -47,7 +46,7 @@ class FormReader:
         furniture, on_sheet = Blanks(sheet, core), _to_sheet(sheet, scan)
         evidence = Evidence(page, on_sheet)
         blanks = [b for b in furniture.found if b.kind != "tick" or not evidence.holds_print(b)]
-        if not are_enough(blanks):
+        if not (are_enough(blanks) and evidence.may_suffice(blanks)):
             return page
 
         def paired(blanks: list[Blank]) -> tuple[Page, list[Entry]]:

@@ -1,6 +1,6 @@
 """Set a form's fields, row by row, among the rest of its page."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from digitize import script
 from digitize.ocr.forms.blanks import Blank
 from digitize.ocr.forms.entries import Entry, Phrase, are_level
+from digitize.ocr.recognize.alphabet import FOREIGN
 from digitize.page import Box, Line, Page, Region, Word
 from digitize.page.fields import FORM_ROLE
 
@@ -26,7 +27,8 @@ def with_fields(
 ) -> Page:
     """`page` has the print alone, and `said` has what each blank holds."""
     rows = [
-        _Piece(row[0].value[0].box.top, None, tuple(_cells(row, said))) for row in _rows(entries)
+        _Piece(row[0].value[0].box.top, None, tuple(_cells(row, said, page.language == "sa")))
+        for row in _rows(entries)
     ]
     phrases = (item for e in entries for item in (*e.label, *e.value) if isinstance(item, Phrase))
     pieces = []
@@ -45,7 +47,14 @@ def with_fields(
         like = region or Region(number, FORM_ROLE, box, page.language)
         regions.append(replace(like, number=number, box=box))
         lines += own
-    return replace(page, status="ok", lines=tuple(lines), regions=tuple(regions))
+    unread = min(1.0, page.unread + _share_unread(said.values(), lines))
+    return replace(page, status="ok", lines=tuple(lines), regions=tuple(regions), unread=unread)
+
+
+def _share_unread(values: Iterable[Line], lines: list[Line]) -> float:
+    lost = [word.box for value in values for word in value.words if word.text == FOREIGN]
+    whole = sum(word.box.right - word.box.left for line in lines for word in line.words)
+    return sum(box.right - box.left for box in lost) / whole
 
 
 def _rows(entries: list[Entry]) -> list[list[Entry]]:
@@ -58,12 +67,12 @@ def _rows(entries: list[Entry]) -> list[list[Entry]]:
     return [sorted(row, key=lambda entry: entry.value[0].box.left) for row in rows]
 
 
-def _cells(row: list[Entry], said: dict[Blank, Line]) -> Iterator[Word]:
+def _cells(row: list[Entry], said: dict[Blank, Line], sanskrit: bool) -> Iterator[Word]:
     cells = (cell for entry in row for cell in (entry.label, entry.value))
     for column, cell in enumerate(cells, 1):
         for item in cell:
             words = item.words if isinstance(item, Phrase) else said[item].words
-            if column % 2:
+            if column % 2 and item is cell[-1] and not sanskrit:
                 words = [*words[:-1], _with_colon(words[-1])]
             yield from (replace(word, column=column) for word in words)
 

@@ -71,7 +71,7 @@ def may_be_form(printed: Printed) -> bool:
     roomy = sorted(_roomy(printed.readings), key=lambda reading: reading.track.length)
     if len(roomy) < max(LEAST_ROOMY, ROOMY_SHARE * len(printed.readings)):
         return False
-    prompts = _count_prompts(printed)
+    prompts = _count_prompts(printed, roomy)
     if prompts >= max(LEAST_ROOMY, PROMPTED * len(roomy)):
         return True
     roomy = roomy[:MOST_GLANCED]
@@ -91,15 +91,14 @@ def _roomy(readings: list[Reading]) -> list[Reading]:
     return [reading for reading in roomy if not reading.track.in_picture]
 
 
-def _count_prompts(printed: Printed) -> int:
+def _count_prompts(printed: Printed, readings: list[Reading]) -> int:
     # A colon that is set close is often read as a visarga.
     colons = (":",) if printed.page.language == "sa" else (":", script.VISARGA)
-    gap = PROMPT_GAP * printed.frame.core * printed.frame.zoom
     return sum(
-        after is None or after.chars[0].box.left - word.chars[-1].box.right > gap
-        for line in printed.page.lines
-        for word, after in pairwise([*line.words, None])
-        if word and word.chars[-1].text.endswith(colons)
+        after is None or after.left - word.right > PROMPT_GAP * printed.frame.core
+        for reading in readings
+        for word, after in pairwise([*reading.words, None])
+        if word and word.aksharas[-1].text.endswith(colons)
     )
 
 

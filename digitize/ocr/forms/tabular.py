@@ -9,6 +9,7 @@ import numpy as np
 
 from digitize.arrays import Array
 from digitize.ingest.scan import Scan
+from digitize.ocr.layout.place import to_page
 from digitize.ocr.prepare.frame import Frame, moved
 from digitize.ocr.recognize.readings import Reading
 from digitize.page import Line, Page
@@ -34,10 +35,6 @@ def with_tables_as_forms(page: Page, frame: Frame, readings: list[Reading], scan
                 words = (replace(word, column=columns[word.column or 0]) for word in lines[n].words)
                 lines[n] = Line(tuple(words), region.number)
     return replace(page, lines=tuple(lines), regions=tuple(regions))
-
-
-def to_page(frame: Frame, scan: Scan) -> Array:
-    return frame.to_scan * np.divide((scan.width, scan.height), scan.pixels.shape[::-1])[:, None]
 
 
 def _as_form(lines: list[Line], written: Array) -> dict[int, int] | None:

@@ -10,8 +10,10 @@ from digitize.page import Box
 
 #: They are looked for in a copy of the sheet that is this many times smaller.
 REDUCTION = 4
-#: A tint is between these shares darker than the paper above or below it.
-PALEST, DARKEST = 0.025, 0.3
+#: A tint is at least this share darker than the paper above or below it.
+PALEST = 0.025
+#: And at most this share.
+DARKEST = 0.3
 #: It fills this share of the rectangle round it.
 FILL = 0.88
 #: At least this share of it has no writing.

@@ -8,6 +8,7 @@ from digitize.arrays import Array
 from digitize.ocr.detect.track import Track
 from digitize.ocr.forms.writing import MARGIN, Writing
 from digitize.ocr.prepare.frame import Frame, Pyramid
+from digitize.ocr.recognize.legibility import foreign_length
 from digitize.ocr.recognize.readings import Reading, ReadWord, Recognizer
 from digitize.ocr.recognize.strips import cut_strips
 
@@ -25,16 +26,19 @@ SIZES = (0.87, 1.0, 1.17)
 
 def read_writings(writings: Sequence[Writing], recognizer: Recognizer) -> list[list[ReadWord]]:
     """The words of each, with boxes on the sheet that it was lifted from."""
+    # Writing that is measured wrongly can read, and surely, as another script.
     return [
-        max(readings, key=lambda reading: reading.confidence).words
+        max(readings, key=lambda reading: (not foreign_length(reading), reading.confidence)).words
         for readings in readings_of(writings, recognizer)
     ]
 
 
-def readings_of(writings: Sequence[Writing], recognizer: Recognizer) -> list[list[Reading]]:
+def readings_of(
+    writings: Sequence[Writing], recognizer: Recognizer, sizes: Sequence[float] = SIZES
+) -> list[list[Reading]]:
     strips, counts = [], []
     for image, box in writings:
-        tracks = _tracks(255 - image, box.left - MARGIN, box.top - MARGIN)
+        tracks = _tracks(255 - image, box.left - MARGIN, box.top - MARGIN, sizes)
         to_image = np.array([[1.0, 0, MARGIN - box.left], [0, 1, MARGIN - box.top]])
         strips += cut_strips(Frame(Pyramid(image), to_image, tracks[0].core, 0, 0), tracks)
         counts.append(len(tracks))
@@ -42,7 +46,7 @@ def readings_of(writings: Sequence[Writing], recognizer: Recognizer) -> list[lis
     return [[next(readings) for _ in range(count)] for count in counts]
 
 
-def _tracks(ink: Array, left: int, top: int) -> list[Track]:
+def _tracks(ink: Array, left: int, top: int, sizes: Sequence[float]) -> list[Track]:
     rows = ink.sum(axis=1, dtype=float)
     shares = rows.cumsum() / max(rows.sum(), 1)
     *plain, upper, baseline = shares.searchsorted(
@@ -59,5 +63,5 @@ def _tracks(ink: Array, left: int, top: int) -> list[Track]:
             max(baseline - header, LEAST_CORE) * size,
         )
         for header in sorted({fullest, *plain})
-        for size in SIZES
+        for size in sizes
     ]

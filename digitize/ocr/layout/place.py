@@ -44,11 +44,17 @@ def _page(lines: tuple[Line, ...], frame: Frame, scan: Scan, source: str, number
     return Page(source, number, "ok" if lines else "no_text", lines, None, *size, *turn)
 
 
+def to_page(frame: Frame, scan: Scan) -> Array:
+    """The 2 x 3 matrix from the frame to the page's own pixels, of which a scan may have fewer."""
+    height, width = scan.pixels.shape
+    return frame.to_scan * [[scan.width / width], [scan.height / height]]
+
+
 def _on_page(boxes: Array, frame: Frame, scan: Scan) -> Array:
     size = np.array([scan.width, scan.height])
-    boxes = moved(boxes, frame.to_scan * (size / scan.pixels.shape[::-1])[:, None]).round()
-    starts = boxes[:, :2].clip(0, size - 1)
-    return np.hstack([starts, boxes[:, 2:].clip(starts + 1, size)]).astype(int)
+    boxes = np.rint(moved(boxes, to_page(frame, scan))).astype(int)
+    starts = np.minimum(np.maximum(boxes[:, :2], 0), size - 1)
+    return np.concatenate([starts, np.minimum(np.maximum(boxes[:, 2:], starts + 1), size)], axis=1)
 
 
 def _lines(
@@ -65,7 +71,7 @@ def _lines(
         return (), {}
     field = dict(zip(aksharas[0]._fields, zip(*aksharas, strict=True), strict=True))
     boxes = _on_page(np.array([field[edge] for edge in Box._fields]).T, frame, scan)
-    angles = (np.array(field["angle"]) + frame.rotation + frame.skew) % 360
+    angles = np.add(field["angle"], frame.rotation + frame.skew) % 360
     on_page = map(Box._make, boxes.tolist())
     chars = map(Char, field["text"], field["confidence"], on_page, angles.tolist(), field["raised"])
     lines = tuple(
@@ -74,10 +80,9 @@ def _lines(
         for line in block
     )
     starts = [0, *accumulate(map(len, groups.values()))][:-1]
-    around = np.hstack(
-        [np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)]
-    )
-    return lines, dict(zip(groups, map(Box._make, around.tolist()), strict=True))
+    lows, highs = (pick.reduceat(boxes, starts).tolist() for pick in (np.minimum, np.maximum))
+    around = (Box(*low[:2], *high[2:]) for low, high in zip(lows, highs, strict=True))
+    return lines, dict(zip(groups, around, strict=True))
 
 
 def _word(chars: Iterator[Char], word: ReadWord, row: int | None, column: int | None) -> Word:
