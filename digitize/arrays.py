@@ -11,7 +11,15 @@ Array = NDArray[Any]
 
 def running_sum(values: Array) -> Array:
     """From zero, so that `values[a:b]` sums to the difference of its values at b and a."""
-    return np.cumulative_sum(values, include_initial=True)
+    sums = values.cumsum(axis=0)
+    return np.concatenate([np.zeros((1, *sums.shape[1:]), sums.dtype), sums])
+
+
+def rises(values: Array, before: int | None = None) -> Array:
+    """As `np.diff`, which takes several times as long on a line's few values."""
+    if before is not None:
+        values = np.concatenate([[before], values])
+    return values[1:] - values[:-1]
 
 
 def weighted_quantile(values: Array, weights: Array, share: float) -> float:

@@ -120,10 +120,6 @@ def clusters(text: str) -> list[str]:
     return re.findall(f"{_AKSHARA.pattern}|.", text)
 
 
-def without_nuktas(text: str) -> str:
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).replace(NUKTA, ""))
-
-
 def spellings(letter: str) -> str:
     """A regular expression for a letter with or without a nukta, or for either of ः and :."""
     if letter in CONSONANTS:
@@ -170,11 +166,7 @@ def is_readable(text: str) -> bool:
 def from_visual(labels: str) -> Iterator[tuple[str, int, int]]:
     """Any run of labels as well-formed NFC aksharas, each with its span of the labels."""
     for match in _DRAWN_AKSHARA.finditer(labels):
-        short_i, base, marks = match.groups()
-        if base is None:
-            yield match[0].replace(VISARGA, ":"), *match.span()
-        else:
-            yield _assemble(short_i, base, marks), *match.span()
+        yield _assemble(match[0]), match.start(), match.end()
 
 
 def to_logical(labels: str) -> str:
@@ -182,9 +174,11 @@ def to_logical(labels: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def _assemble(short_i: str, base: str, marks: str) -> str:
-    if not short_i and not marks and NUKTA not in base:
-        return base
+def _assemble(labels: str) -> str:
+    match = _DRAWN_AKSHARA.match(labels)
+    if not match or not match[2]:
+        return labels.replace(VISARGA, ":")
+    short_i, base, marks = match.groups()
 
     def first(kind: str) -> str:
         return next((mark for mark in marks if mark in kind), "")

@@ -12,6 +12,7 @@ from digitize.ocr.detect.track import Track
 from digitize.ocr.recognize.alphabet import FOREIGN, LABELS
 from digitize.ocr.recognize.decode import Decoder
 from digitize.ocr.recognize.language import LanguageModel, shipped_language, stored
+from digitize.ocr.recognize.lattice import marks_in
 from digitize.ocr.recognize.line_batch import LineBatch
 from digitize.ocr.recognize.readings import Akshara, Reading, ReadWord
 from digitize.ocr.recognize.second_look import look_again
@@ -28,7 +29,7 @@ def language():
 
 
 def decode(chunks, language):
-    return Decoder(LABELS, Decoding(), language).decode(chunks)[0]
+    return Decoder(LABELS, Decoding(), language).decode(marks_in(chunks, Decoding.least_chance))[0]
 
 
 def probabilities_of(steps):
@@ -129,7 +130,8 @@ def test_the_language_model_does_not_drop_a_mark_that_it_cannot_foresee(language
 
 def words(steps):
     strip, _ = as_line(Sample(np.zeros((40, 8 * len(steps)), np.uint8), ""))
-    decoded = Decoder(LABELS, Decoding(), None).decode([probabilities_of(steps)])
+    marks = marks_in([probabilities_of(steps)], Decoding.least_chance)
+    decoded = Decoder(LABELS, Decoding(), None).decode(marks)
     return words_of(LineBatch([strip]), *decoded, LineSpec(LABELS))[0]
 
 

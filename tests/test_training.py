@@ -51,7 +51,7 @@ def test_the_language_model_is_a_distribution(tmp_path):
     language.build(["".join(rng.choices("कखग ", (9, 3, 1, 2), k=4000))], tmp_path / "m")
     model = LanguageModel(ModelFile(tmp_path / "m"))
     for context in ("".join(rng.choices("कखग ", k=5)) for _ in range(30)):
-        total = sum(np.exp(-model.text_costs(context + label)[-1]) for label in "कखग ")
+        total = sum(np.exp(-model.costs(model.symbols(context + label))[-1]) for label in "कखग ")
         assert total == pytest.approx(1, abs=0.12)
 
 

@@ -6,8 +6,6 @@ from typing import Protocol
 
 from digitize.api.catalogue import load_recognizer, model_file
 from digitize.ingest.scan import Scan
-from digitize.ocr.detect import default_detector
-from digitize.ocr.engine import Engine
 from digitize.ocr.forms.combs import Classifier
 from digitize.ocr.recognize.readings import Recognizer
 from digitize.page import Page
@@ -24,6 +22,9 @@ class PageReader(Protocol):
 def engine_for(settings: Settings) -> PageReader:
     recognizer = _loaded(settings.model, _last_changed(settings.model))
     if settings.layout == "page":
+        from digitize.ocr.detect import default_detector
+        from digitize.ocr.engine import Engine
+
         return Engine(default_detector(), recognizer, _comb_classifier)
     from digitize.classifiers.engine import CharacterEngine
 

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
 import numpy as np
 
 from digitize import script
-from digitize.arrays import Array, running_sum
+from digitize.arrays import Array, rises, running_sum
 from digitize.networks.modelfile import ModelFile, part_path
 from digitize.page import Language
 
@@ -45,17 +46,16 @@ def runs_in(letters: str) -> Array:
 def languages_of(texts: Sequence[str]) -> tuple[Language | None, list[Language | None]]:
     """The main language of a page's texts, and each one's. A text with no letters has the main."""
     letters = [letters_of(text) for text in texts]
-    native = np.array([len(text) for text in letters], int)
-    latin = np.array([sum(map(len, found := _latin(text))) + len(found) for text in texts], int)
-    if not (native.any() or latin.any()):
+    native = list(map(len, letters))
+    latin = [sum(map(len, found := _latin(text))) + len(found) for text in texts]
+    if not any(native + latin):
         return None, [None] * len(texts)
     by_character = _costs().take(runs_in("".join(letters)), axis=0).sum(axis=0, dtype=np.int32)
-    running = np.cumulative_sum(by_character, axis=0, include_initial=True)
-    costs = STEP * np.diff(running[running_sum(native)], axis=0)
+    costs = STEP * rises(running_sum(by_character)[[0, *accumulate(native)]])
     # Counted by letters, a long quotation cannot outvote the text with its stronger evidence.
     usual = int(np.bincount(costs.argmin(axis=1), native, len(DEVANAGARI)).argmax())
     costs[:, usual] -= PAGE_PRIOR
-    main = "en" if latin.sum() > native.sum() else DEVANAGARI[usual]
+    main = "en" if sum(latin) > sum(native) else DEVANAGARI[usual]
     return main, [
         "en" if english > ours else DEVANAGARI[best] if ours else main
         for english, ours, best in zip(latin, native, costs.argmin(axis=1), strict=True)

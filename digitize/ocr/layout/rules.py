@@ -29,7 +29,7 @@ def grids(level: list[Area], upright: list[Area], core: float) -> Iterator[tuple
     level = sorted(level, key=lambda rule: -rule.width)
     across, down = np.nonzero(_touching(np.array(level), np.array(upright), INDENT * core))
     groups = connected_groups(len(level) + len(upright), across, down + len(level))
-    for group in np.unique(groups[across]):
+    for group in sorted(set(groups[across].tolist())):
         members = np.flatnonzero(groups == group).tolist()
         yield (
             [level[n] for n in members if n < len(level)],

@@ -71,6 +71,8 @@ def turning(degrees: float) -> Array:
 
 def moved(boxes: Array, matrix: Array) -> Array:
     """The upright boxes round rows of left, top, right and bottom, under a 2 x 3 matrix."""
-    centres = (boxes[:, :2] + boxes[:, 2:]) / 2 @ matrix[:, :2].T + matrix[:, 2]
-    halves = (boxes[:, 2:] - boxes[:, :2]) / 2 @ abs(matrix[:, :2]).T
-    return np.hstack([centres - halves, centres + halves])
+    (a, b, x), (c, d, y) = matrix.tolist()
+    # Each new edge takes from the near edges what the matrix adds, and the rest from the far ones.
+    near, far = ([pick(n, 0) for n in (a, c, b, d)] for pick in (max, min))
+    weights = [near[:2] + far[:2], near[2:] + far[2:], far[:2] + near[:2], far[2:] + near[2:]]
+    return boxes @ np.array(weights, float) + (x, y, x, y)

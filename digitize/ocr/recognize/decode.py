@@ -4,16 +4,14 @@ Most steps are sure. Between them lie short spans with several readings, where t
 them chooses, and only among the readings that the image supports.
 """
 
-from collections.abc import Iterable
 from itertools import compress
 
 import numpy as np
 
 from digitize import script
-from digitize.arrays import Array
 from digitize.ocr.recognize.alphabet import SPACE
 from digitize.ocr.recognize.language import LanguageModel
-from digitize.ocr.recognize.lattice import Ambiguity, Labels, sort_steps
+from digitize.ocr.recognize.lattice import Ambiguity, Labels, Marks, sort_steps
 from digitize.ocr.recognize.priors import CONTEXT, Gap, Priors
 from digitize.ocr.recognize.spec import Decoding
 
@@ -29,9 +27,9 @@ class Decoder:
         marks = script.PUNCTUATION + script.DANDA + script.DOUBLE_DANDA
         self._punctuation = {n for n, label in enumerate(alphabet) if label in marks}
 
-    def decode(self, chunks: Iterable[Array]) -> tuple[Labels, list[Ambiguity]]:
+    def decode(self, marks: Marks) -> tuple[Labels, list[Ambiguity]]:
         """The likeliest labels, and the spans that have other readings."""
-        sure, spans = sort_steps(chunks, self._least)
+        sure, spans = sort_steps(marks, self._least)
         labels, rivals = _merge(sure, spans), [span for span in spans if len(span.options) > 1]
         waiting = rivals
         for _ in range(ROUNDS):

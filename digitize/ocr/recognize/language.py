@@ -8,7 +8,6 @@ import numpy as np
 from digitize import script
 from digitize.arrays import Array
 from digitize.networks.modelfile import ModelFile, shipped_part
-from digitize.ocr.recognize.alphabet import to_labels
 
 ORDER = 6
 #: Costs are stored in a byte, in steps of this many nats.
@@ -59,10 +58,6 @@ class LanguageModel:
 
     def symbols(self, labels: str) -> Array:
         return symbols_of(labels, self._alphabet)
-
-    def text_costs(self, text: str) -> Array:
-        """Of each label of this text."""
-        return self.costs(self.symbols(to_labels(text)))
 
     def _find(self, hashes: Array) -> Array:
         """Each one's entry, or 0. Hashes are even, so a bucket holds only one or two."""

@@ -1,13 +1,15 @@
 """Part the network's probabilities into sure labels, and short spans with several readings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from digitize.arrays import Array
+from digitize.arrays import Array, rises
+from digitize.ocr.recognize.alphabet import BLANK
 
 #: A sure label's faint rivals are seldom right: its doubt counts for this share.
 FAINT_DOUBT = 0.5
@@ -15,10 +17,19 @@ FAINT_DOUBT = 0.5
 LONGEST_PAUSE = 2
 #: The search of a span follows this many paths.
 MOST_PATHS = 24
+#: It drops a path that is this share as likely, beside the best, as a reading has to be.
+FAINT_PATH = 0.1
 #: It keeps this many readings.
 MOST_READINGS = 12
 #: A label that lasts several steps is placed at the last where it is this likely.
 PLACING_CHANCE = 0.3
+
+
+class Marks(NamedTuple):
+    """The steps that are not surely blank, and a row of the network's outputs for each."""
+
+    steps: Array
+    rows: Array
 
 
 class Labels(NamedTuple):
@@ -48,36 +59,33 @@ class Ambiguity:
     beliefs: list[float] = field(default_factory=list)
 
 
-def sort_steps(chunks: Iterable[Array], least: float) -> tuple[Labels, list[Ambiguity]]:
-    """Each chunk has a row of probabilities for each step. Those under `least` are ignored."""
-    steps, rows = map(np.concatenate, zip(*_without_blanks(chunks, least), strict=True))
-    touching = _rises(steps, -2) == 1
+def marks_in(chunks: Iterable[Array], least: float) -> Marks:
+    """Most steps are surely blank, and are dropped while their chunk is still in the cache."""
+    start, steps, rows = 0, [], []
+    for chunk in chunks:
+        (marked,) = (chunk[:, BLANK] < 1 - least).nonzero()
+        steps.append(start + marked)
+        rows.append(chunk.take(marked, axis=0))
+        start += len(chunk)
+    return Marks(np.concatenate(steps), np.concatenate(rows))
+
+
+def sort_steps(marks: Marks, least: float) -> tuple[Labels, list[Ambiguity]]:
+    """Probabilities under `least` are ignored."""
+    steps, rows = marks
+    touching = rises(steps, -2) == 1
     best = _drop_echoes(rows, touching, least)
     top = rows[np.arange(len(rows)), best]
-    repeats = (_rises(best, 0) == 0) & touching
-    doubtful = _with_tied_steps(
-        top < 1 - 2 * least, rows >= least, best, touching, (~repeats).cumsum()
-    )
+    repeats = (rises(best, 0) == 0) & touching
+    doubtful = top < 1 - 2 * least
+    if in_doubt := doubtful.any():
+        doubtful = _with_tied_steps(doubtful, rows, best, touching, (~repeats).cumsum(), least)
     given = ~doubtful & ~repeats & (best > 0)
     sure = Labels(best[given], steps[given], top[given] ** FAINT_DOUBT)
-    if not doubtful.any():
+    if not in_doubt:
         return sure, []
-    opens = (_rises(steps[doubtful], 0) > LONGEST_PAUSE) | (_rises(given.cumsum()[doubtful], 0) > 0)
+    opens = (rises(steps[doubtful], 0) > LONGEST_PAUSE) | (rises(given.cumsum()[doubtful], 0) > 0)
     return sure, _ambiguities(rows[doubtful], steps[doubtful], opens.cumsum(), least)
-
-
-def _without_blanks(chunks: Iterable[Array], least: float) -> Iterator[tuple[Array, Array]]:
-    """Most steps are surely blank, and are dropped while their chunk is still in the cache."""
-    start = 0
-    for chunk in chunks:
-        steps = np.flatnonzero(chunk[:, 0] < 1 - least)
-        yield start + steps, chunk[steps]
-        start += len(chunk)
-
-
-def _rises(values: Array, before: int) -> Array:
-    """As `np.diff` with `prepend`, which takes five times as long on a line's few values."""
-    return values - np.concatenate([[before], values[:-1]])
 
 
 def _drop_echoes(rows: Array, touching: Array, least: float) -> Array:
@@ -87,11 +95,13 @@ def _drop_echoes(rows: Array, touching: Array, least: float) -> Array:
     """
     best = rows.argmax(axis=1)
     sure = np.where(rows[np.arange(len(rows)), best] >= 1 - 2 * least, best, 0)
-    joined = {1: touching, -1: np.append(touching[1:], False)}
+    joined = {1: touching, -1: np.concatenate([touching[1:], [False]])}
     for side in (-1, 1):
-        at = np.flatnonzero((sure == 0) & joined[side])
+        (at,) = ((sure == 0) & joined[side]).nonzero()
+        if not len(at):
+            continue
         label = sure[at - side]
-        runs_on = joined[-side][at] & (rows[(at + side) % max(len(rows), 1), label] >= least)
+        runs_on = joined[-side][at] & (rows[(at + side) % len(rows), label] >= least)
         edge = (label > 0) & ~runs_on
         at, label = at[edge], label[edge]
         rows[at, 0] += rows[at, label]
@@ -101,17 +111,18 @@ def _drop_echoes(rows: Array, touching: Array, least: float) -> Array:
 
 
 def _with_tied_steps(
-    doubtful: Array, possible: Array, best: Array, touching: Array, run: Array
+    doubtful: Array, rows: Array, best: Array, touching: Array, run: Array, least: float
 ) -> Array:
     """A sure label joins the ambiguity beside it if that may be the same label running on."""
     tied, pairs = doubtful.copy(), np.flatnonzero(touching)
     for a, b in ((pairs - 1, pairs), (pairs, pairs - 1)):
-        tied[a] |= doubtful[b] & possible[b, best[a]] & (best[a] > 0)
+        tied[a] |= doubtful[b] & (rows[b, best[a]] >= least) & (best[a] > 0)
     return doubtful | ((np.bincount(run, tied)[run] > 0) & (best > 0))
 
 
 def _ambiguities(rows: Array, steps: Array, spans: Array, least: float) -> list[Ambiguity]:
-    at, labels = np.nonzero(rows >= np.minimum(least, rows.max(axis=1, keepdims=True)))
+    possible = rows >= np.minimum(least, rows.max(axis=1, keepdims=True))
+    at, labels = np.divmod(np.flatnonzero(possible), rows.shape[1])
     choices: dict[int, dict[int, list[tuple[int, float]]]] = defaultdict(dict)
     columns = (spans[at], steps[at], labels, rows[at, labels])
     for span, step, label, chance in zip(*(column.tolist() for column in columns), strict=True):
@@ -136,8 +147,12 @@ def _options(by_step: dict[int, list[tuple[int, float]]], least: float) -> list[
     for step, choices in by_step.items():
         longer: dict[tuple[tuple[int, ...], int], float] = defaultdict(float)
         unbroken = step - 1 in by_step
+        choices.sort(key=itemgetter(1), reverse=True)
+        faint = FAINT_PATH * least * max(paths.values()) * choices[0][1]
         for (labels, last), before in paths.items():
             for label, chance in choices:
+                if before * chance < faint:
+                    break
                 grown = labels
                 if label and not (label == last and unbroken):
                     grown = (*labels, label)
@@ -146,10 +161,10 @@ def _options(by_step: dict[int, list[tuple[int, float]]], least: float) -> list[
                 longer[grown, label] += before * chance
         paths = longer
         if len(paths) > MOST_PATHS:
-            paths = dict(sorted(paths.items(), key=lambda path: -path[1])[:MOST_PATHS])
+            paths = dict(sorted(paths.items(), key=itemgetter(1), reverse=True)[:MOST_PATHS])
     totals: dict[tuple[int, ...], float] = defaultdict(float)
     for (labels, _), chance in paths.items():
         totals[labels] += chance
-    ranked = sorted(totals.items(), key=lambda total: -total[1])[:MOST_READINGS]
+    ranked = sorted(totals.items(), key=itemgetter(1), reverse=True)[:MOST_READINGS]
     least *= ranked[0][1]
     return [Option(chance, labels, places[labels]) for labels, chance in ranked if chance >= least]

@@ -1,11 +1,12 @@
 """Strips laid end to end, so that a page's lines are read, cut and boxed together."""
 
 from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import cv2
 import numpy as np
 
-from digitize.arrays import Array
+from digitize.arrays import Array, rises
 from digitize.ocr import strip
 from digitize.ocr.recognize.strips import Strip
 
@@ -38,58 +39,52 @@ class LineBatch:
         self.strips = strips
         frames = [-(-(len(piece.xs) + GAP) // strip.FRAME) for piece in strips]
         #: The first column of each strip, and then the whole length.
-        self.starts = np.append(0, np.cumsum(frames)) * strip.FRAME
+        self.starts = np.array([0, *accumulate(frames)]) * strip.FRAME
         self.image = np.zeros((strip.HEIGHT, self.starts[-1]), np.uint8)
-        #: For each column: its x, its header line's y, and the size of its pixels, on the sheet.
-        self.places = np.zeros((3, self.starts[-1]), np.float32)
-        for piece, start, end in zip(strips, self.starts, self.starts[1:], strict=False):
-            self.image[:, start : start + len(piece.xs)] = piece.image
-            self.places[0, start:end] = piece.xs[0] + np.arange(end - start) * piece.step
-            self.places[1, start:end] = piece.ys[-1]
-            self.places[1, start : start + len(piece.xs)] = piece.ys
-            self.places[2, start:end] = piece.step
+        #: For each column, its header line's y on the sheet.
+        self._headers = np.empty(self.starts[-1], np.float32)
+        for piece, (start, end) in zip(strips, pairwise(self.starts.tolist()), strict=True):
+            stop = start + len(piece.xs)
+            self.image[:, start:stop] = piece.image
+            self._headers[start:stop], self._headers[stop:end] = piece.ys, piece.ys[-1]
 
     def cut(self, firsts: Array, lasts: Array, lines: Array, wide: Array) -> Array:
-        """Tight boxes (left, top, right, bottom) for aksharas whose labels span these columns.
+        """The lefts, tops, rights and bottoms of aksharas whose labels span these columns.
 
         A `wide` one stands for a whole word, and reaches as far as its neighbours let it.
         """
         ink = self._own_ink()
+        inked = ink.max(axis=0)
         under_header = self.image[strip.UNDER_HEADER : strip.BASELINE]
-        weight = under_header.sum(axis=0, dtype=np.int32) + TOUCH_COST * ink.any(axis=0)
+        weight = under_header.sum(axis=0, dtype=np.int16) + TOUCH_COST * inked
         # The network gives a label at its glyph's left edge, or just before.
-        lows = lasts[:-1] + strip.FRAME + 1
+        lows = lasts[:-1] + (strip.FRAME + 1)
         highs = np.maximum(firsts[1:] + 1, lows)
-        lows = np.maximum(lows, highs - REACH + 1)
+        lows = np.maximum(lows, highs - (REACH - 1))
         columns = np.minimum(lows[:, None] + np.arange(REACH), highs[:, None])
         columns = np.minimum(columns, len(weight) - 1)
-        cuts = (weight[columns] + DISTANCE_COST * (highs[:, None] - columns)).argmin(axis=1)
+        cuts = (weight[columns] - DISTANCE_COST * columns).argmin(axis=1)
         cuts = columns[np.arange(len(cuts)), cuts]
-        opens = np.diff(lines, prepend=-1) > 0
-        lefts = np.where(opens, self.starts[lines], np.append(0, cuts))
-        rights = np.where(np.roll(opens, -1), self.starts[lines + 1], np.append(cuts, 0))
-        lefts = np.where(wide, lefts, np.maximum(lefts, firsts - REACH))
-        rights = np.where(wide, rights, np.minimum(rights, lasts + REACH))
-        return _tighten(ink, lefts, np.maximum(rights, lefts + 1), firsts)
+        lefts, rights, joined = self.starts[lines], self.starts[lines + 1], rises(lines) == 0
+        lefts[1:][joined] = rights[:-1][joined] = cuts[joined]
+        reach = REACH + wide * len(weight)
+        lefts, rights = np.maximum(lefts, firsts - reach), np.minimum(rights, lasts + reach)
+        return _tighten(ink, inked, lefts, np.maximum(rights, lefts + 1), firsts)
 
-    def on_sheet(self, boxes: Array) -> Array:
-        left, top, right, bottom = boxes.T
-        xs, ys, steps = self.places
-        header, step = ys[(left + right) // 2], steps[left]
-        return np.column_stack(
-            [
-                xs[left] - step / 2,
-                header + (top - strip.HEADER) * step,
-                xs[right - 1] + step / 2,
-                header + (bottom - strip.HEADER) * step,
-            ]
-        )
+    def on_sheet(self, boxes: Array, lines: Array) -> Array:
+        """Boxes, as `cut` gives them, of aksharas in these strips."""
+        origins, steps = np.array([(piece.xs[0], piece.step) for piece in self.strips])[lines].T
+        placed = np.empty(boxes.shape)
+        placed[::2] = origins + (boxes[::2] - (self.starts[lines] + 0.5)) * steps
+        headers = self._headers[(boxes[0] + boxes[2]) // 2]
+        placed[1::2] = headers + (boxes[1::2] - strip.HEADER) * steps
+        return placed
 
     def _own_ink(self) -> Array:
         """The ink, less the slices of the lines above and below."""
         ink: Array = (self.image > strip.INK).view(np.uint8)
         above, below = ink[: strip.OVER_HEADER], ink[: strip.BASELINE : -1]
-        for zone in (above, below):
+        for zone in (zone for zone in (above, below) if zone[0].any()):
             # Ink that reaches the strip's edge and stops short of the core is a neighbour's.
             count, blobs = cv2.connectedComponents(np.ascontiguousarray(zone))
             keep = np.ones(count, np.uint8)
@@ -99,15 +94,14 @@ class LineBatch:
         return ink
 
 
-def _tighten(ink: Array, lefts: Array, rights: Array, firsts: Array) -> Array:
-    inked = np.flatnonzero(ink.any(axis=0))
-    first, last = inked.searchsorted(lefts), inked.searchsorted(rights)
-    empty = first == last
-    inked = np.append(inked, 0)
-    lefts = np.where(empty, firsts, inked[first])
-    rights = np.where(empty, firsts, inked[last - 1]) + 1
+def _tighten(ink: Array, inked: Array, lefts: Array, rights: Array, firsts: Array) -> Array:
+    (columns,) = inked.nonzero()
+    first, last = columns.searchsorted(lefts), columns.searchsorted(rights)
+    columns = np.concatenate([columns, [0]])
     totals = cv2.integral(ink)
-    rows = np.diff(totals[:, rights] - totals[:, lefts], axis=0) > 0
-    tops = np.where(empty, strip.HEADER, rows.argmax(axis=0))
-    bottoms = np.where(empty, strip.BASELINE, strip.HEIGHT - rows[::-1].argmax(axis=0))
-    return np.column_stack([lefts, tops, rights, bottoms])
+    rows = rises(totals.take(rights, axis=1) - totals.take(lefts, axis=1)) > 0
+    tops, bottoms = rows.argmax(axis=0), strip.HEIGHT - rows[::-1].argmax(axis=0)
+    boxes = np.array([columns[first], tops, columns[last - 1] + 1, bottoms])
+    for n in (first == last).nonzero()[0].tolist():
+        boxes[:, n] = firsts[n], strip.HEADER, firsts[n] + 1, strip.BASELINE
+    return boxes

@@ -1,18 +1,20 @@
 """`hog-line`: a small network that splits and classifies a whole line in one step."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby, pairwise
 
 import cv2
 import numpy as np
 
-from digitize.arrays import Array, running_sum
+from digitize.arrays import Array
 from digitize.networks.modelfile import ModelFile, shipped_part
 from digitize.networks.runtime import open_network
 from digitize.ocr import strip
 from digitize.ocr.recognize.alphabet import BLANK
 from digitize.ocr.recognize.decode import Decoder
 from digitize.ocr.recognize.language import shipped_language
+from digitize.ocr.recognize.lattice import Marks, marks_in
 from digitize.ocr.recognize.line_batch import LineBatch, batches
 from digitize.ocr.recognize.readings import Reading
 from digitize.ocr.recognize.spec import Geometry, LineSpec
@@ -23,6 +25,10 @@ from digitize.ocr.recognize.words import words_of
 BATCH_LENGTH = 24_000
 #: Columns given to the network at once, which fit a core's cache.
 CHUNK_LENGTH = 800
+#: Paper is no darker than this.
+BARE = 30
+#: This many frames of it are as plainly a space as any more would be.
+SPACE_FRAMES = 3
 #: A line goes to the model for handwriting if this share of it looks handwritten.
 HANDWRITTEN_SHARE = 0.3
 
@@ -56,29 +62,52 @@ class LineModel:
         return readings
 
     def _read(self, batch: LineBatch) -> list[Reading]:
-        penned: list[Array] = []
-        decoded, rivals = self._decoder.decode(self._probabilities(batch, penned))
-        words = words_of(batch, decoded, rivals, self.spec)
-        written = self._are_handwritten(batch, penned) if penned else [False] * len(words)
+        columns, starts = _fitted(batch, self.spec.geometry)
+        marks, written = self._marks(columns, starts), [False] * len(batch.strips)
+        if self.spec.handwriting:
+            marks, written = _print_in(marks, starts // self.spec.geometry.step)
+        words = words_of(batch, *self._decoder.decode(marks), self.spec)
         return list(map(Reading, batch.strips, words, written))
 
-    def _probabilities(self, batch: LineBatch, penned: list[Array]) -> Iterator[Array]:
-        """Each chunk's labels. The chances of a blank and of handwriting go to `penned`."""
-        columns, starts = _fitted(batch, self.spec.geometry)
-        _, firsts = np.unique(starts[:-1] // CHUNK_LENGTH, return_index=True)
-        for chunk in map(self._run, np.split(columns, starts[firsts[1:]])):
-            if self.spec.handwriting:
-                penned.append(chunk[:, [BLANK, -1]])
-            yield chunk[:, : len(self.spec.alphabet)]
+    def _marks(self, columns: Array, starts: Array) -> Marks:
+        """What the network sees in the columns."""
+        frames = columns.reshape(-1, strip.FRAME * columns.shape[1])
+        # A pen leaves wide gaps within words too, so a network that reads handwriting sees all.
+        shown = _near_ink(frames, starts) if self.spec.handwriting else np.arange(len(frames))
+        groups = groupby(shown.searchsorted(starts[:-1] // strip.FRAME).tolist(), _chunk_of)
+        bounds = pairwise([*(next(group) for _, group in groups), len(shown)])
+        chunks = (frames[shown[first:end]].reshape(-1, columns.shape[1]) for first, end in bounds)
+        steps, rows = marks_in(map(self._run, chunks), self.spec.decoding.least_chance)
+        frame, within = np.divmod(steps, each := strip.FRAME // self.spec.geometry.step)
+        return Marks(shown[frame] * each + within, rows)
 
     def _run(self, columns: Array) -> Array:
         return self._session.run(None, {"image": columns.astype(np.float32)[None, None]})[0]
 
-    def _are_handwritten(self, batch: LineBatch, penned: list[Array]) -> list[bool]:
-        blank, written = np.concatenate(penned).T
-        bounds = batch.starts * len(blank) // batch.starts[-1]
-        part, whole = (np.diff(running_sum(x)[bounds]) for x in ((1 - blank) * written, 1 - blank))
-        return (part > HANDWRITTEN_SHARE * np.maximum(whole, 1)).tolist()
+
+def _near_ink(frames: Array, starts: Array) -> Array:
+    """All the frames but the middles of wide spaces, which are a tenth of a page's."""
+    reach = np.ones((1, SPACE_FRAMES + 1), np.uint8)
+    near = cv2.dilate(frames.max(axis=1)[None], reach)[0] > BARE
+    near[starts[:-1] // strip.FRAME] = True
+    return near.nonzero()[0]
+
+
+def _chunk_of(frame: int) -> int:
+    return frame * strip.FRAME // CHUNK_LENGTH
+
+
+def _print_in(marks: Marks, starts: Array) -> tuple[Marks, list[bool]]:
+    """The labels' marks in the strips that are printed, and which strips are handwritten."""
+    steps, rows = marks
+    inked, strips = 1 - rows[:, BLANK], starts.searchsorted(steps, "right") - 1
+    penned, whole = (np.bincount(strips, x, len(starts) - 1) for x in (inked * rows[:, -1], inked))
+    written = penned > HANDWRITTEN_SHARE * np.maximum(whole, 1)
+    if written.any():
+        steps, rows = steps[~written[strips]], rows[~written[strips]]
+    # A row that stays whole is faster to search than one with that output cut off.
+    rows[:, -1] = 0
+    return Marks(steps, rows), written.tolist()
 
 
 def _fitted(batch: LineBatch, geometry: Geometry) -> tuple[Array, Array]:

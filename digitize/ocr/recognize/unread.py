@@ -42,7 +42,7 @@ def blocks_of(lost: list[Track]) -> Array:
     reach = np.outer([track.core for track in lost], BLOCK_GAPS)
     before = (boxes[:, None, :2] - reach[:, None] < boxes[None, :, 2:]).all(axis=2)
     groups = connected_groups(len(lost), *np.nonzero(before & before.T))
-    blocks = (boxes[groups == group] for group in np.unique(groups))
+    blocks = (boxes[groups == group] for group in sorted(set(groups.tolist())))
     return np.array([(*b[:, :2].min(axis=0), *b[:, 2:].max(axis=0)) for b in blocks])
 
 

@@ -1,20 +1,22 @@
 """Gather decoded labels into aksharas, box them, and part them into words."""
 
-from dataclasses import astuple
+from collections import defaultdict
 from itertools import pairwise
 
 import numpy as np
 
-from digitize.arrays import Array, running_sum
+from digitize.arrays import Array, rises, running_sum
 from digitize.ocr import strip
 from digitize.ocr.recognize.alphabet import FOREIGN, SPACE, characters, to_text
 from digitize.ocr.recognize.lattice import Ambiguity, Labels
 from digitize.ocr.recognize.line_batch import LineBatch
 from digitize.ocr.recognize.readings import Akshara, ReadWord
-from digitize.ocr.recognize.spec import LineSpec
+from digitize.ocr.recognize.spec import Calibration, LineSpec
 
 #: A gap this many cores wide parts two words, whatever the network says.
 SURE_SPACE = 1.1
+#: No label is taken as less likely than this.
+LEAST_CHANCE = 1e-6
 #: A word less sure than this is given its other readings.
 UNSURE = 0.9
 MOST_ALTERNATIVES = 4
@@ -46,17 +48,17 @@ def words_of(
     firsts, ends, lines = map(np.array, spans)
     foreign = np.array([text == FOREIGN for text in texts])
     boxes = batch.cut(columns[firsts], columns[ends - 1], lines, foreign)
-    running = _running_cost(decoded, bounds, spec)
-    doubt = running_sum(_nats(decoded.chances))
+    nats = -np.log(np.minimum(np.maximum(decoded.chances, LEAST_CHANCE), 1), dtype=float)
+    running, doubt = _running_cost(labels, nats, bounds, spec.calibration), running_sum(nats)
     chances = np.exp(doubt[firsts] - doubt[ends]).tolist()
-    edges = batch.on_sheet(boxes).T.tolist()
+    edges = batch.on_sheet(boxes, lines).tolist()
     aksharas = list(map(Akshara, texts, chances, *edges, [0.0] * len(texts), raised))
     parted = (
-        (np.diff(running_sum(decoded.labels == SPACE)[firsts]) > 0)
-        | (np.diff(lines) > 0)
-        | (boxes[1:, 0] - boxes[:-1, 2] > SURE_SPACE * strip.CORE)
+        (rises(running_sum(decoded.labels == SPACE)[firsts]) > 0)
+        | (rises(lines) > 0)
+        | (boxes[0, 1:] - boxes[2, :-1] > SURE_SPACE * strip.CORE)
     )
-    opens = np.concatenate([[0], np.flatnonzero(parted) + 1, [len(aksharas)]])
+    opens = np.concatenate([[0], parted.nonzero()[0] + 1, [len(aksharas)]])
     starts, stops = firsts[opens[:-1]], ends[opens[1:] - 1]
     confidences = np.exp(running[starts] - running[stops]) * ~np.logical_or.reduceat(
         foreign, opens[:-1]
@@ -88,22 +90,13 @@ def _unread(word: ReadWord) -> ReadWord:
     return ReadWord([Akshara(FOREIGN, 1.0, word.left, top, word.right, bottom)], 0.0)
 
 
-def _nats(chances: Array) -> Array:
-    return -np.log(np.clip(chances, 1e-6, 1), dtype=float)
-
-
-def _running_cost(decoded: Labels, bounds: Array, spec: LineSpec) -> Array:
+def _running_cost(labels: str, nats: Array, bounds: Array, weigh: Calibration) -> Array:
     """What the labels cost their words' confidence. `bounds` are where each line's begin."""
-    letters, digits, label, line, line_squared = astuple(spec.calibration)
-    counts = np.diff(bounds)
-    doubts = np.diff(running_sum(np.maximum(1 - decoded.chances, 0))[bounds]) / np.maximum(
-        counts, 1
-    )
-    is_digit = np.array([spec.alphabet[n].isdecimal() for n in decoded.labels.tolist()])
-    own = _nats(decoded.chances) * np.where(is_digit, digits, letters)
-    return running_sum(
-        own[: bounds[-1]] + np.repeat(label + (line + line_squared * doubts) * doubts, counts)
-    )
+    counts = rises(bounds)
+    doubts = rises(running_sum(1 - np.exp(-nats))[bounds]) / np.maximum(counts, 1)
+    own = nats * [weigh.digits if label.isdecimal() else weigh.letters for label in labels]
+    shared = weigh.label + (weigh.line + weigh.line_squared * doubts) * doubts
+    return running_sum(own[: bounds[-1]] + shared.repeat(counts))
 
 
 def _alternatives(
@@ -116,23 +109,28 @@ def _alternatives(
     alphabet: str,
 ) -> dict[int, tuple[str, ...]]:
     """For each wanted word, what it would be with one of its ambiguities settled otherwise."""
+    if not wanted.any():
+        return {}
     places = decoded.steps.searchsorted([span.step for span in rivals])
     owners = np.maximum(starts.searchsorted(places, "right") - 1, 0)
-    found: dict[int, dict[str, float]] = {}
+    bounds = {n: (int(starts[n]), int(stops[n])) for n in np.flatnonzero(wanted).tolist()}
+    found: dict[int, list[tuple[float, str]]] = defaultdict(list)
     for span, at, n in zip(rivals, places.tolist(), owners.tolist(), strict=True):
-        after = at + len(span.chosen.labels)
-        if wanted[n] and starts[n] <= at and after <= stops[n]:
+        (start, stop), after = bounds.get(n, (at + 1, 0)), at + len(span.chosen.labels)
+        if start <= at and after <= stop:
             for option, belief in zip(span.options, span.beliefs, strict=True):
-                if belief < LEAST_BELIEF or option is span.chosen:
-                    continue
-                middle = "".join([alphabet[label] for label in option.labels])
-                text = to_text(labels[starts[n] : at] + middle + labels[after : stops[n]]).strip()
-                found.setdefault(n, {}).setdefault(text, belief)
-    return {
-        n: _likeliest(texts, to_text(labels[starts[n] : stops[n]])) for n, texts in found.items()
-    }
+                if belief >= LEAST_BELIEF and option is not span.chosen:
+                    middle = "".join([alphabet[label] for label in option.labels])
+                    found[n].append((belief, labels[start:at] + middle + labels[after:stop]))
+    return {n: _likeliest(others, labels[slice(*bounds[n])]) for n, others in found.items()}
 
 
-def _likeliest(beliefs: dict[str, float], chosen: str) -> tuple[str, ...]:
-    ranked = sorted(beliefs, key=lambda text: -beliefs[text])
-    return tuple(text for text in ranked if text and text != chosen)[:MOST_ALTERNATIVES]
+def _likeliest(others: list[tuple[float, str]], chosen: str) -> tuple[str, ...]:
+    """Spelling out is dear, and a manuscript's word is most of a line: so only these are."""
+    texts = dict.fromkeys(["", to_text(chosen)])
+    known = len(texts)
+    for _, labels in sorted(others, reverse=True):
+        texts[to_text(labels).strip()] = None
+        if len(texts) == known + MOST_ALTERNATIVES:
+            break
+    return tuple(texts)[known:]
