@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from digitize.ingest.scan import Scan
-from digitize.ocr.detect.detection import Detection, Detector
+from digitize.ocr.detect.detection import Detector
 from digitize.ocr.forms.combs import Classifier
 from digitize.ocr.forms.signs import Printed, may_be_form
 from digitize.ocr.forms.tabular import with_tables_as_forms
 from digitize.ocr.layout.stages import lay_out
-from digitize.ocr.orientation import right_way_up
+from digitize.ocr.one_word import is_sure, read_one_word
+from digitize.ocr.orientation import Lines, right_way_up
 from digitize.ocr.prepare.frame import Pyramid
-from digitize.ocr.recognize.readings import Reading, Recognizer
+from digitize.ocr.recognize.readings import Recognizer
 from digitize.ocr.recognize.review import review
 from digitize.ocr.recognize.second_look import look_again
 from digitize.ocr.recognize.show_through import without_show_through
@@ -45,12 +46,13 @@ class Engine:
             with_tables_as_forms(page, found.frame, readings, scan), found.frame, readings
         )
 
-    def read_lines(self, pyramid: Pyramid) -> tuple[Detection, list[Reading]]:
+    def read_lines(self, pyramid: Pyramid) -> Lines:
         """Every level line, however poorly it reads."""
-        found = self.detector.detect(pyramid)
-        readings = self.recognizer.read(cut_strips(found.frame, found.tracks))
-        found, readings = right_way_up(found, readings, self.detector, self.recognizer)
+        if (word := read_one_word(pyramid, self.recognizer)) and is_sure(word):
+            return word
+        first = Lines.of(self.detector.detect(pyramid), self.recognizer)
+        found, readings = right_way_up(first, self.detector, self.recognizer)
         readings = without_show_through(readings, self.recognizer)
-        return found, look_again(
-            readings, lambda tracks: self.recognizer.read(cut_strips(found.frame, tracks))
-        )
+        readings = look_again(readings, lambda t: self.recognizer.read(cut_strips(found.frame, t)))
+        lines = Lines(found, readings)
+        return max(lines, word, key=Lines.merit) if word else lines

@@ -5,6 +5,7 @@ The detector tells level print from upright print well, and up from down less we
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from digitize.ocr.detect.detection import Detection, Detector
 from digitize.ocr.recognize.legibility import legibility
@@ -21,16 +22,25 @@ SAMPLE = 3
 LITTLE_PRINT = 25
 
 
-def right_way_up(
-    found: Detection, readings: list[Reading], detector: Detector, recognizer: Recognizer
-) -> tuple[Detection, list[Reading]]:
-    pyramid = found.frame.pyramid
-    for rotation in list(_other_rotations(found, readings, recognizer)):
-        turned = detector.detect(pyramid, rotation)
-        read = recognizer.read(cut_strips(turned.frame, turned.tracks))
-        if _merit(turned, read) > _merit(found, readings):
-            found, readings = turned, read
-    return found, readings
+class Lines(NamedTuple):
+    """One way of seeing a page, and how it reads so."""
+
+    found: Detection
+    readings: list[Reading]
+
+    @classmethod
+    def of(cls, found: Detection, recognizer: Recognizer) -> "Lines":
+        return cls(found, recognizer.read(cut_strips(found.frame, found.tracks)))
+
+    def merit(self) -> float:
+        return sureness(self.readings) - TURN_GAIN * bool(self.found.frame.rotation)
+
+
+def right_way_up(first: Lines, detector: Detector, recognizer: Recognizer) -> Lines:
+    pyramid = first.found.frame.pyramid
+    turned = (detector.detect(pyramid, turn) for turn in _other_rotations(*first, recognizer))
+    others = [Lines.of(found, recognizer) for found in turned]
+    return max(first, *others, key=Lines.merit) if others else first
 
 
 def sureness(readings: list[Reading]) -> float:
@@ -51,10 +61,6 @@ def _other_rotations(
         over = [replace(r.strip, image=r.strip.image[::-1, ::-1]) for r in sample]
         if sureness(recognizer.read(over)) > sureness(sample):
             yield (rotation + 180) % 360
-
-
-def _merit(found: Detection, readings: list[Reading]) -> float:
-    return sureness(readings) - TURN_GAIN * bool(found.frame.rotation)
 
 
 def _length(readings: list[Reading]) -> float:

@@ -9,12 +9,18 @@ from digitize.arrays import Array
 from digitize.ocr.detect.channels import CELL, STRIDE
 from digitize.ocr.prepare.frame import Pyramid, turning
 
-#: Plain interpolation can reduce by this factor without losing thin strokes.
-MILD_REDUCTION = 1.3
+#: Plain interpolation can reduce to this scale without losing thin strokes.
+LEAST_RATIO = 0.55
 #: An image with a shorter side than this is a word or a line, and may be cut close to its ink.
 SMALL_SIDE = 200
-#: Such an image is given this many pixels of paper all round.
+#: Such an image is given this many pixels of paper all round, and made up to whole strides.
 MARGIN = 16
+#: A page is made up only to multiples of this.
+PAGE_UNIT = 16
+#: On bare paper, the tones of neighbouring pixels differ by no more than this.
+BARE_STEP = 8
+#: This many pixels of it are kept round a page's print.
+KEPT_MARGIN = 32
 #: A page with a smaller range of tones is stretched to this one.
 FULL_CONTRAST = 130
 #: But by no more than this, or the grain of blank paper would look like print.
@@ -24,29 +30,39 @@ MOST_GAIN = 3.5
 def cells_of(pyramid: Pyramid, scale: float, rotation: int) -> tuple[Array, Array]:
     """The network's input, and the 2 x 3 matrix from its pixels to the scan's."""
     reduced, zoom = _reduced(pyramid, scale)
+    reduced, corner = _without_margins(reduced)
     grey = np.ascontiguousarray(np.rot90(reduced, -rotation // 90)) if rotation else reduced
-    margin = MARGIN * (min(grey.shape) < SMALL_SIDE)
-    bottom, right = (margin + -(side + 2 * margin) % STRIDE for side in grey.shape)
+    margin, unit = (MARGIN, STRIDE) if min(grey.shape) < SMALL_SIDE else (0, PAGE_UNIT)
+    bottom, right = (margin + -(side + 2 * margin) % unit for side in grey.shape)
     padded = cv2.copyMakeBorder(
         grey, margin, bottom, margin, right, cv2.BORDER_CONSTANT, value=(_paper(grey),)
     )
     turn = turning(rotation)
-    shift = (reduced.shape[::-1] - turn @ grey.shape[::-1]) / 2 - turn @ (margin, margin)
+    shift = corner + (reduced.shape[::-1] - turn @ grey.shape[::-1]) / 2 - turn @ (margin, margin)
     return _in_cells(padded), np.column_stack([turn, shift]) * zoom[:, None]
 
 
 def _reduced(pyramid: Pyramid, scale: float) -> tuple[Array, Array]:
     """The page at about this scale, and the scan's pixels in one of its own, across and down."""
-    level = max(0, math.floor(-math.log2(scale * MILD_REDUCTION)))
-    grey, ratio = pyramid[level], scale * 2**level
-    height, width = grey.shape
+    level = max(0, math.ceil(math.log2(LEAST_RATIO / scale)))
+    (height, width), ratio = pyramid[level].shape, scale * 2**level
     size = max(1, round(width * ratio)), max(1, round(height * ratio))
-    if ratio < 1 / MILD_REDUCTION:  # As good as INTER_AREA, which is fast only at halving.
-        doubled = cv2.resize(grey, (2 * size[0], 2 * size[1]))
-        grey = cv2.resize(doubled, size, interpolation=cv2.INTER_AREA)
-    elif ratio != 1:
-        grey = cv2.resize(grey, size, interpolation=cv2.INTER_CUBIC)
+    how = cv2.INTER_CUBIC if ratio > 2 * LEAST_RATIO else cv2.INTER_LINEAR
+    grey = cv2.resize(pyramid[level], size, interpolation=how)
     return grey, np.array([width / size[0], height / size[1]]) * 2**level
+
+
+def _without_margins(grey: Array) -> tuple[Array, Array]:
+    """Less most of the bare paper round it, and the corner of what is left."""
+    if min(grey.shape) < SMALL_SIDE:
+        return grey, np.zeros(2)
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, None)
+    x, y, width, height = cv2.boundingRect((steps > BARE_STEP).view(np.uint8))
+    if not width:
+        return grey, np.zeros(2)
+    left, top = max(x - KEPT_MARGIN, 0), max(y - KEPT_MARGIN, 0)
+    kept = grey[top : y + height + KEPT_MARGIN, left : x + width + KEPT_MARGIN]
+    return kept, np.array([left, top])
 
 
 def _paper(grey: Array) -> int:

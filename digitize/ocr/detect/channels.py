@@ -4,7 +4,7 @@ It takes a cell's 16 tones, from -1 for black to 1 for white, and gives the 16 c
 """
 
 CELL = 4
-#: The image's sides are multiples of this.
+#: Its deepest layers have one place for a square of this many pixels.
 STRIDE = 64
 CHANNELS = 16
 

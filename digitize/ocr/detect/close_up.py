@@ -6,8 +6,7 @@ import cv2
 import numpy as np
 
 from digitize.ocr.detect.detection import Detection
-from digitize.ocr.detect.track import Track
-from digitize.ocr.prepare.frame import Frame, moved
+from digitize.ocr.prepare.frame import moved
 
 #: An image no higher than this has room for one line, and slivers of those above and below.
 ONE_LINE = 3.6
@@ -17,18 +16,12 @@ SLIVER = 3.0
 ONE_WORD = 12.0
 #: A longer line is read this far beyond each of its ends.
 REACH = 1.0
-#: A lone, tall akshara can pass for print on its side, in an image of fewer pixels than this.
-SMALL_IMAGE = 200
-#: Its core is guessed to be this share of its ink under the header line.
-GUESSED_CORE = 0.8
 
 
 def as_close_up(found: Detection) -> Detection:
     """Any other page is given back as it is."""
     frame, (height, width) = found.frame, found.frame.pyramid[0].shape
-    if not found.tracks:
-        return replace(found, tracks=_guessed(frame)) if max(height, width) < SMALL_IMAGE else found
-    if min(height, width) > ONE_WORD * frame.core * frame.zoom:
+    if not found.tracks or min(height, width) > ONE_WORD * frame.core * frame.zoom:
         return found
     main = max(found.tracks, key=lambda track: track.right - track.left)
     whole = moved(np.array([[0, 0, width, height]]), cv2.invertAffineTransform(frame.to_scan))
@@ -44,16 +37,3 @@ def as_close_up(found: Detection) -> Detection:
         return found
     reach = REACH * main.core
     return replace(found, tracks=[main.between(main.left - reach, main.right + reach)])
-
-
-def _guessed(frame: Frame) -> list[Track]:
-    """A track that hangs from the fullest row of ink. With no score, it must read well to count."""
-    ink = cv2.threshold(frame.pyramid[0], 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1]
-    x, y, width, height = cv2.boundingRect(ink)
-    if frame.rotation or not 1 < height < len(ink):
-        return []
-    header = y + int(ink[y : y + height // 2].sum(axis=1).argmax()) + 0.5
-    box = np.array([[x, header, x + width, y + height]])
-    left, top, right, bottom = moved(box, cv2.invertAffineTransform(frame.to_scan))[0].tolist()
-    core = GUESSED_CORE * (bottom - top)
-    return [Track(left, right, np.array([left, right]), np.full(2, top), core, score=0)]

@@ -17,6 +17,7 @@ from digitize.ocr.detect.close_up import as_close_up
 from digitize.ocr.detect.closer import ENLARGED_CORE, look_closer
 from digitize.ocr.detect.detection import Detection
 from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
+from digitize.ocr.detect.sizes import with_shared_sizes
 from digitize.ocr.detect.snap import snap_to_header
 from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import Frame, Pyramid, turning
@@ -68,7 +69,8 @@ class LineDetector:
         core = _body_core(tracks) if tracks else channels.USUAL_CORE
         to_scan[:, :2] = to_scan[:, :2] @ turning(skew)
         frame = Frame(pyramid, to_scan, core, rotation, skew)
-        found = Detection(frame, join_pieces(tracks), *find_areas(maps, skew, core))
+        tracks = with_shared_sizes(join_pieces(tracks))
+        found = Detection(frame, tracks, *find_areas(maps, skew, core))
         found = found if scale else as_close_up(found)
         tracks = snap_to_header(frame, cut_at_rules(found.tracks, found.upright_rules))
         found = replace(found, tracks=tracks)

@@ -86,7 +86,7 @@ def review(readings: list[Reading], found: Detection) -> Review:
     subject, usual = _subject(readings, found.frame), _usual(readings)
     kept, lost = [], []
     for reading in readings:
-        if reading is not subject and _is_litter(reading, worded):
+        if reading is not subject and (_is_litter(reading, worded) or _is_drawn(reading, found)):
             continue
         if reading is subject or _is_text(reading, usual):
             kept.append(reading)
@@ -134,6 +134,13 @@ def _is_litter(reading: Reading, worded: list[Track]) -> bool:
                 return True
             stray = stray and not 0 < depth < 1
     return stray
+
+
+def _is_drawn(reading: Reading, found: Detection) -> bool:
+    """A picture's strokes pass for dandas, brackets and stops."""
+    if not (len(found.pictures) and _is_within(reading.track, found.pictures)):
+        return False
+    return 2 * len("".join(script.words(reading.text))) < len(reading.text)
 
 
 def _is_text(reading: Reading, usual: _Usual) -> bool:

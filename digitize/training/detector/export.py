@@ -26,7 +26,8 @@ class _ChannelsLast(torch.nn.Module):
         self.network = network
 
     def forward(self, cells: Tensor) -> Tensor:
-        return self.network(cells.permute(0, 3, 1, 2)).clamp(-LIMIT, LIMIT).permute(0, 2, 3, 1)
+        maps = self.network(cells.permute(0, 3, 1, 2), cells.shape[1:3])
+        return maps.clamp(-LIMIT, LIMIT).permute(0, 2, 3, 1)
 
 
 def export_checkpoint(work: Path, model: Path) -> None:
@@ -38,5 +39,5 @@ def export_checkpoint(work: Path, model: Path) -> None:
         pages, labels = (torch.stack(list(map(torch.tensor, x))) for x in zip(*made, strict=True))
         cells, _ = examples(pages, labels, CALIBRATION_CROP)
         samples.append(cells.permute(0, 2, 3, 1).flatten(0, 1)[None].contiguous())
-    graph = to_onnx(_ChannelsLast(network).eval(), samples, (1, 2), ("Clip", "Resize", "Transpose"))
+    graph = to_onnx(_ChannelsLast(network).eval(), samples, (1, 2), ("Clip", "Gather", "Transpose"))
     modelfile.save(model, "detector", {"network": graph, **network.weights()})

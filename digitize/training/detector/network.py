@@ -1,11 +1,11 @@
 """The detector's network: a small U-Net of plain convolutions."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from digitize.arrays import Array
 from digitize.ocr.detect import channels
@@ -32,6 +32,13 @@ def _cross(width: int, tall: int, wide: int) -> Residual:
     return Residual(_layer(width, width, (tall, 1)), _layer(width, width, (1, wide)))
 
 
+def _doubled(cells: Tensor, size: Sequence[int]) -> Tensor:
+    """As `interpolate`, but ONNX Runtime then copies whole cells, and a side may be odd."""
+    rows, columns = (torch.arange(n, device=cells.device) // 2 for n in size)
+    last = cells.permute(0, 2, 3, 1)
+    return last.index_select(2, columns).index_select(1, rows).permute(0, 3, 1, 2)
+
+
 class DetectorNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
@@ -50,12 +57,14 @@ class DetectorNetwork(nn.Module):
         with torch.no_grad():  # Most of a page is none of these.
             self.head.bias[channels.BAND], self.head.bias[channels.PICTURE :] = -2, -3
 
-    def forward(self, cells: Tensor) -> Tensor:
-        skips = []
+    def forward(self, cells: Tensor, size: Sequence[int] | None = None) -> Tensor:
+        """An exported graph is told the `size`, since asking a layer for it costs a copy."""
+        skips, size = [], size or cells.shape[2:]
         for stage in self.down:
-            skips.append(cells := stage(cells))
-        for narrow, up, skip in zip(self.narrow, self.up, skips[-2::-1], strict=True):
-            cells = up(functional.interpolate(narrow(cells), scale_factor=2.0) + skip)
+            skips.append((cells := stage(cells), size))
+            size = [(n + 1) // 2 for n in size]
+        for narrow, up, (skip, size) in zip(self.narrow, self.up, skips[-2::-1], strict=True):
+            cells = up(_doubled(narrow(cells), size) + skip)
         return self.head(cells)
 
     def weights(self) -> dict[str, Array]:
