@@ -8,8 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 ORIENTATIONS = 8
-#: HOG gives this many channels, but ONNX Runtime is faster on a whole block of this many.
-CHANNELS, CHANNEL_BLOCK = ORIENTATIONS + 1, 16
+CHANNELS = ORIENTATIONS + 1
+#: ONNX Runtime is fastest if HOG is worked out for a whole block of this many channels.
+FLOAT_BLOCK = 16
+#: Its 8-bit convolution is, if it is then given a multiple of four.
+BYTE_BLOCK = 12
 #: Keeps block normalization from raising paper grain to the strength of ink.
 GRADIENT_FLOOR = 0.03
 
@@ -30,10 +33,11 @@ class Hog(nn.Module):
     def forward(self, image: Tensor) -> Tensor:
         votes = functional.conv2d(image, self.filters, padding=1).relu()
         cells = functional.avg_pool2d(votes.contiguous(memory_format=torch.channels_last), 2)
+        cells = cells[:, :BYTE_BLOCK]
         # The mean over the channels, as a product: ONNX Runtime's own mean is four times as slow.
-        means = torch.full_like(self.filters[None, :, 0, 0, 0], 1 / CHANNELS) @ cells.flatten(2)
+        means = torch.full_like(self.filters[None, :BYTE_BLOCK, 0, 0, 0], 1 / CHANNELS) @ cells.flatten(2)
         energy = functional.avg_pool2d(means.view_as(cells[:, :1]), 5, 1, 2)
-        return cells / (energy + GRADIENT_FLOOR)
+        return cells * (energy + GRADIENT_FLOOR).reciprocal()
 
 
 class Conv(nn.Module):
@@ -64,9 +68,9 @@ class Conv(nn.Module):
 
 def padded_for_export(network: nn.Module) -> nn.Module:
     """A copy whose HOG gives empty channels too, which its first convolution passes over."""
-    network, spare = copy.deepcopy(network).cpu().eval(), CHANNEL_BLOCK - CHANNELS
+    network = copy.deepcopy(network).cpu().eval()
     hog, first = (next(m for m in network.modules() if isinstance(m, kind)) for kind in (Hog, Conv))
-    hog.filters = functional.pad(hog.filters, (0, 0, 0, 0, 0, 0, 0, spare))
-    weight = functional.pad(first.weight.view(first.shape), (0, 0, 0, 0, 0, spare))
+    hog.filters = functional.pad(hog.filters, (0, 0, 0, 0, 0, 0, 0, FLOAT_BLOCK - CHANNELS))
+    weight = functional.pad(first.weight.view(first.shape), (0, 0, 0, 0, 0, BYTE_BLOCK - CHANNELS))
     first.weight, first.shape = nn.Parameter(weight.flatten(1)), weight.shape
     return network
