@@ -3,6 +3,7 @@
 Prints the tables of docs/benchmarks.md, which describes DATA. With no PART: errors and speed.
 """
 
+import compileall
 import os
 import pkgutil
 import sys
@@ -14,7 +15,7 @@ from measure import DIGITIZE, cost_of
 from digitize.batch.process import tune_memory, use_one_thread
 
 PARTS = {
-    "headline": ("errors", "speed"),
+    "headline": ("errors", "speed", "other_books"),
     "reading": ("scholarly", "unseen", "confidence", "language", "handwriting", "adaptation"),
     "interfaces": ("inputs", "interfaces", "words"),
     "recognizers": ("recognizers",),
@@ -34,6 +35,9 @@ if len(sys.argv) < 2 or set(sys.argv[2:]) - set(MODULES):
     sys.exit(f"{__doc__}\nParts: {' '.join(MODULES)}")
 use_one_thread()
 tune_memory()
+# As pip does for an installed package. Without it, each process may compile every module anew.
+for package in ("digitize", "flows"):
+    compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 with tempfile.TemporaryDirectory() as home:
     # Prefect gets a history of its own, whose database the first run makes.
     os.environ["PREFECT_HOME"] = home

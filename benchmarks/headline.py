@@ -5,6 +5,7 @@ from statistics import geometric_mean
 
 from measure import (
     DIGITIZE,
+    as_images,
     copy_distinctly,
     cost_of,
     dev_pages,
@@ -14,6 +15,7 @@ from measure import (
     tesseract,
     truth_of,
 )
+from sizes import sized
 
 import digitize
 from digitize.training.evaluation import Score
@@ -21,6 +23,8 @@ from digitize.training.evaluation import Score
 COPIES = 24
 #: The peer's time is in proportion to its pages, so it reads only this many copies.
 PEER_COPIES = 3
+#: The books that are no part of the speed ratio are copied to about this many pages each.
+OTHER_PAGES = sized(400)
 #: These sets are measured, but are no part of the error ratio.
 HARD_SETS = ("san_broken_type", "san_eng_dictionary")
 
@@ -64,3 +68,18 @@ def speed(data: Path, scratch: Path) -> None:
         row(name, ours.cpu, 1000 * ours.cpu / len(files), memory)
     row("Tesseract", peer.cpu, 1000 * peer.cpu / len(files), round(peer.memory))
     print(f"\nSpeed ratio: {2 * peer.cpu / (before.cpu + after.cpu):.1f}")
+
+
+def other_books(data: Path, scratch: Path) -> None:
+    """As `speed`, on the whole pages that it leaves out. The peer reads one copy."""
+    heading("Files", "Pages", "Copies", "CPU ms a page", "Tesseract's", "Ratio")
+    printed = data / "printed"
+    for folder in (*(printed / "dev" / name for name in HARD_SETS), printed / "unlabelled"):
+        files = scans_in(folder)
+        images = [image for file in files for image in as_images(file, scratch)]
+        copies = -(-OTHER_PAGES // len(images))
+        scans = copy_distinctly(files, copies, scratch / folder.name)
+        ours = cost_of(DIGITIZE, "run", scans, scratch / f"{folder.name}.out").cpu / copies
+        peer = tesseract(images)[1].cpu
+        each = 1000 / len(images)
+        row(f"`{folder.name}`", len(images), copies, each * ours, each * peer, peer / ours)

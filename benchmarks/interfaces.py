@@ -5,8 +5,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-import pypdfium2
-from measure import DIGITIZE, copy_distinctly, cost_of, heading, row, scans_in, tesseract
+from measure import DIGITIZE, as_images, copy_distinctly, cost_of, heading, row, scans_in, tesseract
 from PIL import Image
 from services import dask_cluster, work_pool
 from sizes import sized
@@ -61,7 +60,7 @@ def inputs(data: Path, scratch: Path) -> None:
         "Ratio",
     )
     for name, path in files.items():
-        images, mode = _as_images(path, scratch), 7 if name == "One word" else 3
+        images, mode = as_images(path, scratch), 7 if name == "One word" else 3
         many = 1 + REPEATS * (100 if name == "One word" else 1)
         cold = min(cost_of(DIGITIZE, "read", path) for _ in range(3))
         peer = min(tesseract(images, mode=mode)[1] for _ in range(2))
@@ -130,14 +129,3 @@ def words(_data: Path, scratch: Path) -> None:
 
 def _pages(count: int) -> list[Image.Image]:
     return [specimen(PAGE_KINDS[n % len(PAGE_KINDS)], SEED + n)[0] for n in range(count)]
-
-
-def _as_images(path: Path, scratch: Path) -> list[Path]:
-    """Tesseract reads no PDFs; drawing the pages for it is not counted."""
-    if path.suffix != ".pdf":
-        return [path]
-    images = []
-    for number, page in enumerate(pypdfium2.PdfDocument(path)):
-        images.append(scratch / f"page{number}.tif")
-        page.render(300 / 72, grayscale=True).to_pil().save(images[-1])
-    return images

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
+import pypdfium2
 
 DIGITIZE = Path(sys.executable).with_name("digitize")
 PAGE_SETS = ("mar_textbook", "san_letterpress", "san_modern")
@@ -68,6 +69,17 @@ def tesseract(
         "tesseract", "-", "-", "-l", language, "--psm", mode, stdin="".join(f"{f}\n" for f in files)
     )
     return cost.output.split("\f"), cost
+
+
+def as_images(path: Path, scratch: Path) -> list[Path]:
+    """Tesseract reads no PDFs; drawing the pages for it, at 300 dpi, is not counted."""
+    if path.suffix != ".pdf":
+        return [path]
+    images = []
+    for number, page in enumerate(pypdfium2.PdfDocument(path)):
+        images.append(scratch / f"{path.stem}-{number}.tif")
+        page.render(300 / 72, grayscale=True).to_pil().save(images[-1])
+    return images
 
 
 def scans_in(*folders: Path) -> list[Path]:

@@ -35,7 +35,9 @@ class Hog(nn.Module):
         cells = functional.avg_pool2d(votes.contiguous(memory_format=torch.channels_last), 2)
         cells = cells[:, :BYTE_BLOCK]
         # The mean over the channels, as a product: ONNX Runtime's own mean is four times as slow.
-        means = torch.full_like(self.filters[None, :BYTE_BLOCK, 0, 0, 0], 1 / CHANNELS) @ cells.flatten(2)
+        means = torch.full_like(
+            self.filters[None, :BYTE_BLOCK, 0, 0, 0], 1 / CHANNELS
+        ) @ cells.flatten(2)
         energy = functional.avg_pool2d(means.view_as(cells[:, :1]), 5, 1, 2)
         return cells * (energy + GRADIENT_FLOOR).reciprocal()
 
