@@ -7,12 +7,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-import pypdfium2
 
 DIGITIZE = Path(sys.executable).with_name("digitize")
 PAGE_SETS = ("mar_textbook", "san_letterpress", "san_modern")
@@ -72,13 +71,19 @@ def tesseract(
 
 
 def as_images(path: Path, scratch: Path) -> list[Path]:
-    """Tesseract reads no PDFs; drawing the pages for it, at 300 dpi, is not counted."""
+    """Tesseract reads no PDFs, so it is given the pixels that we read, at no cost to it."""
+    # Not before the caller has limited NumPy's threads.
+    from PIL import Image
+
+    from digitize.ingest.documents import open_document
+
     if path.suffix != ".pdf":
         return [path]
     images = []
-    for number, page in enumerate(pypdfium2.PdfDocument(path)):
-        images.append(scratch / f"{path.stem}-{number}.tif")
-        page.render(300 / 72, grayscale=True).to_pil().save(images[-1])
+    with closing(open_document(path, "pdfium")) as document:
+        for number in range(len(document)):
+            images.append(scratch / f"{path.stem}-{number}.tif")
+            Image.fromarray(document.scan(number).pixels).save(images[-1])
     return images
 
 
