@@ -7,11 +7,12 @@ import numpy as np
 
 from digitize import script
 from digitize.arrays import Array
-from digitize.classifiers.glyph import is_empty
+from digitize.classifiers.glyph import INK, ink_of, is_empty
 from digitize.classifiers.second_opinion import reconsidered
 from digitize.errors import DigitizeError
-from digitize.ingest.scan import Scan
 from digitize.ocr.forms.combs import in_context, softmax
+from digitize.ocr.forms.values import readings_of
+from digitize.ocr.forms.writing import writing_of
 from digitize.ocr.recognize.readings import Recognizer
 
 
@@ -20,6 +21,9 @@ class Identity(NamedTuple):
     text: str
     confidence: float
     angle: float
+
+
+_NOTHING = Identity("", 0, 0)
 
 
 def identify(
@@ -37,7 +41,7 @@ def identify(
     if whole is None:
         if only:
             raise DigitizeError("--only needs a character recognizer, such as hog-hand")
-        return [_read_as_line(image, recognizer) for image in images]
+        return _read_as_lines(images, recognizer)
     typed = script.tidy(only)
     wanted = script.clusters(typed) + typed.replace(",", " ").split()
     allowed = np.isin(whole.classes_, wanted) if typed else whole.usual
@@ -57,17 +61,14 @@ def identify(
     if lines and not typed:
         for n, (text, confidence) in reconsidered(images, chances, whole.classes_, lines).items():
             found[n] = Identity(text, confidence, 0)
-    return [
-        Identity("", 0, 0) if is_empty(image) else one
-        for image, one in zip(images, found, strict=True)
-    ]
+    return [_NOTHING if is_empty(image) else one for image, one in zip(images, found, strict=True)]
 
 
-def _read_as_line(image: Array, recognizer: Recognizer) -> Identity:
-    from digitize.ocr.detect import default_detector
-    from digitize.ocr.engine import Engine
-
-    rim = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
-    padded = np.pad(image, max(image.shape) // 3, constant_values=np.median(rim))
-    page = Engine(default_detector(), recognizer).read(Scan(padded, *padded.shape[::-1]), "", 1)
-    return Identity("".join(word.text for word in page.words), page.confidence or 0, page.rotation)
+def _read_as_lines(images: Sequence[Array], recognizer: Recognizer) -> list[Identity]:
+    inks = {n: ink_of(image) for n, image in enumerate(images) if not is_empty(image)}
+    writings = [writing_of(ink > INK, ink, np.s_[0:, 0:]) for ink in inks.values()]
+    found = [_NOTHING] * len(images)
+    for n, readings in zip(inks, readings_of(writings, recognizer), strict=True):
+        surest = max(readings, key=lambda reading: reading.confidence)
+        found[n] = Identity(surest.text.replace(" ", ""), surest.confidence, 0)
+    return found
