@@ -68,7 +68,7 @@ def _read_as_lines(images: Sequence[Array], recognizer: Recognizer) -> list[Iden
     inks = {n: ink_of(image) for n, image in enumerate(images) if not is_empty(image)}
     writings = [writing_of(ink > INK, ink, np.s_[0:, 0:]) for ink in inks.values()]
     found = [_NOTHING] * len(images)
-    for n, readings in zip(inks, readings_of(writings, recognizer), strict=True):
+    for n, readings in zip(inks, readings_of(writings, recognizer, [1]), strict=True):
         surest = max(readings, key=lambda reading: reading.confidence)
         found[n] = Identity(surest.text.replace(" ", ""), surest.confidence, 0)
     return found
