@@ -17,7 +17,7 @@ from PIL import Image
 from sizes import sized
 from specimens.layouts import specimen
 
-from digitize.batch import finishing, jobs, planning
+from digitize.batch import finishing, jobs, planning, reading
 from digitize.batch.run import Run
 from digitize.store.results import documents
 
@@ -103,6 +103,7 @@ def feeding(data: Path, scratch: Path) -> None:
         marks = [time.process_time()]
         with (
             mock.patch.object(jobs, "read_page", sleepers.read_page),
+            mock.patch.object(reading, "SMALL_FILE", 0),  # These stand for whole pages.
             mock.patch.object(planning, "plan", _marking(planning.plan, marks)),
             mock.patch.object(finishing, "finish", _marking(finishing.finish, marks)),
         ):

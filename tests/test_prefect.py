@@ -146,6 +146,13 @@ def test_the_flow_twice_from_an_unguarded_script(scans, out, slips, tmp_path):
 from digitize.flows import digitize_folder
 for flow in (digitize_folder, digitize_folder.with_options(name="mine")):
     print(flow({str(scans)!r}, {str(out)!r}).ok)
+
+import httpx, prefect.settings
+from digitize.flows.api import prefect_api
+with prefect_api():
+    url = prefect.settings.get_current_settings().api.url
+    for path in ("flow_runs/filter", "variables/filter"):
+        assert httpx.post(url + "/" + path, trust_env=False).status_code == 401
 """)
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert (done.stdout, "Traceback" in done.stderr) == ("1\n0\n", False)

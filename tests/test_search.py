@@ -83,6 +83,21 @@ def test_fuzzy_search_allows_for_misreadings(out):
     assert cli("search", out, "विद्यालय").stdout == "0\t1\tयह «विद्यालय» है\n"
 
 
+def test_a_long_word_is_found_with_any_two_errors_and_across_breaks(out):
+    rng, word, texts = random.Random(0), "कखगघचछजझटठडढतथदधपफ", []
+    for _ in range(150):
+        letters = list(word)
+        for _ in range(2):
+            place = rng.randrange(len(letters))
+            letters[place : place + rng.randint(0, 1)] = "य" * rng.randint(0, 1)
+        for ignored in rng.choices(["-\n", "\u0951"], k=rng.randint(0, 4)):
+            place = rng.randrange(len(letters) - 1)
+            letters[place] = letters[place][0] + ignored
+        texts.append(f"रल {''.join(letters)} वस")
+    store(out, "a", *texts, word.replace("ग", "य").replace("ट", "य").replace("द", "य"))
+    assert {hit.page for hit in search(out, word, fuzzy=True)} == set(range(1, 151))
+
+
 def test_the_index_misses_nothing_that_a_scan_would_find(out):
     rng = random.Random(0)
     texts = ["".join(rng.choices("कखगम", k=rng.randint(1, 14))) for _ in range(40)]

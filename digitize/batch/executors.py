@@ -26,8 +26,10 @@ COORDINATOR_MEMORY = 600 * 2**20
 DOCUMENT_TIME_LIMIT = 3600.0
 #: Jobs are handed out this many at a time, whenever fewer are waiting for a worker.
 BACKLOG = 256
-#: Another worker starts when each has this many jobs waiting. A start costs as much as 15 pages.
-JOBS_A_WORKER = 40
+#: One worker is enough for so many waiting jobs, since a start costs as much as half of them.
+SMALL_JOB = 30
+#: Beyond those, another starts when each has this many jobs waiting.
+JOBS_A_WORKER = 10
 #: With fewer, it starts when they have waited for so many seconds, and will wait as long again.
 LONGEST_WAIT = 2.0
 #: Seconds between looks for answers. Waking for each would cost more than taking it in.
@@ -119,7 +121,8 @@ class LocalExecutor(Executor):
         """Start each worker once there is work enough to repay its start."""
         for hired in range(self.slots):
             since, answered = time.monotonic(), self._answered
-            while hired >= at_once and (waiting := self._jobs.qsize()) <= hired * JOBS_A_WORKER:
+            enough = SMALL_JOB + hired * JOBS_A_WORKER
+            while hired >= at_once and (waiting := self._jobs.qsize()) <= enough:
                 waited = time.monotonic() - since
                 if not waiting:
                     since, answered = time.monotonic(), self._answered

@@ -19,6 +19,7 @@ from digitize.batch.request import Request
 from digitize.errors import UnreadableError
 from digitize.ingest.failures import blaming_the_file
 from digitize.ingest.names import sha256_of
+from digitize.page import Page
 from digitize.settings import PdfRenderer, parse_formats
 from digitize.store.following import corrected
 from digitize.store.mending import restore_roles
@@ -73,19 +74,43 @@ def unopened(request: Request, file: File, sha256: str | None, error: str) -> Do
 
 def read_page(request: Request, file: File, number: int, again: bool, alone: bool) -> PageResult:
     """Write a page's text and words; and its row, if it is `alone` in needing to be read."""
+    origin, (page, seconds) = file.origin, _read(request, file, number)
+    results = Results(request.out, origin.source)
+    amend = partial(corrected, request.out, origin=origin)
+    row, edited = results.put(page, origin, seconds, again, amend)
+    return PageResult(row, edited, store(request, results, origin, [row]) if alone else None)
+
+
+def read_small_files(request: Request, files: Sequence[File]) -> list[PageResult]:
+    """`read_page` for new files of one page, a step at a time.
+
+    A word is read so quickly that the other steps would always meet a cold cache.
+    """
+    pages = []
+    for file in files:
+        page, seconds = _read(request, file, 1)
+        page = replace(corrected(request.out, page, file.origin), scan=None)  # Frees its pixels.
+        pages.append((Results(request.out, file.origin.source), page, file.origin, seconds))
+    written = [(each, each.put(page, origin, seconds)) for each, page, origin, seconds in pages]
+    return [
+        PageResult(row, edited, store(request, results, row, [row]))
+        for results, (row, edited) in written
+    ]
+
+
+def _read(request: Request, file: File, number: int) -> tuple[Page, float]:
+    """The page, and the seconds that it took."""
     from digitize.api import pages
     from digitize.api.engines import engine_for
 
-    origin, engine, start = file.origin, engine_for(request.settings), time.perf_counter()
-    log.debug("Reading %r, page %d", origin.source, number)
+    source, engine, start = file.origin.source, engine_for(request.settings), time.perf_counter()
+    log.debug("Reading %r, page %d", source, number)
     with _reading(file):
         document = _open(file.path, file.stamp, request.pdf_renderer)
-        page = pages.read_page(document, number - 1, engine, origin.source)
-    seconds, amend = time.perf_counter() - start, partial(corrected, request.out, origin=origin)
-    results = Results(request.out, origin.source)
-    row, edited = results.put(page, origin, seconds, again, amend)
-    log.debug("Read %r, page %d: %s, in %.2f s", origin.source, number, row.status, seconds)
-    return PageResult(row, edited, store(request, results, origin, [row]) if alone else None)
+        page = pages.read_page(document, number - 1, engine, source)
+    seconds = time.perf_counter() - start
+    log.debug("Read %r, page %d: %s, in %.2f s", source, number, page.status, seconds)
+    return page, seconds
 
 
 def store(request: Request, results: Results, origin: Origin, rows: Sequence[PageRow]) -> Stored:

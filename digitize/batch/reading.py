@@ -3,11 +3,12 @@
 import logging
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from digitize.batch import jobs
 from digitize.batch.batches import Batch
 from digitize.batch.executors import Answer
-from digitize.batch.files import Document, FileChangedError, PageResult
+from digitize.batch.files import Document, File, FileChangedError, PageResult
 from digitize.batch.run import Run
 from digitize.batch.summary import Failure
 from digitize.errors import UnreadableError
@@ -17,21 +18,17 @@ from digitize.store.tables import PageRow, failed_row
 log = logging.getLogger(__name__)
 #: Seconds between writes of an unfinished document's rows: the most that a kill can waste.
 SAVE_EVERY = 3.0
+#: Bytes, under which a file holds a word or a line rather than a page.
+SMALL_FILE = 16_000
+#: So many of those are one job.
+SMALL_AT_ONCE = 12
 
 
 def read_batch(run: Run, batch: Batch) -> list[Failure]:
     """Other threads may be reading the other pages of its first and last documents."""
-    reader, request = _Reader(run, batch), run.request
-    calls = (
-        (request, document.file, n, n in document.read_before, len(document.wanted) == 1)
-        for document, numbers in batch.parts
-        for n in numbers
-    )
-    next_save = time.monotonic() + SAVE_EVERY
+    reader, next_save = _Reader(run, batch), time.monotonic() + SAVE_EVERY
     try:
-        for (_, file, number, *_), answer in run.executor.each(
-            jobs.read_page, calls, request.time_limit
-        ):
+        for file, number, answer in _answers(run, batch):
             reader.take(file.origin.source, number, answer)
             if time.monotonic() > next_save:
                 reader.save_all()
@@ -40,6 +37,31 @@ def read_batch(run: Run, batch: Batch) -> list[Failure]:
         reader.save_all()
     log.info("Read %s", batch)
     return reader.failures
+
+
+def _answers(run: Run, batch: Batch) -> Iterator[tuple[File, int, Answer[PageResult]]]:
+    request, each, done = run.request, run.executor.each, set[str]()
+    small = [document.file for document, _ in batch.parts if _is_small(document)]
+    groups = ((request, small[n : n + SMALL_AT_ONCE]) for n in range(0, len(small), SMALL_AT_ONCE))
+    for (_, files), together in each(jobs.read_small_files, groups, request.time_limit):
+        # If anything goes wrong, each is tried by itself below, so that a bad one fails alone.
+        if not isinstance(together.outcome, Exception):
+            for file, result in zip(files, together.outcome, strict=True):
+                done.add(file.origin.source)
+                yield file, 1, Answer(result)
+    calls = (
+        (request, document.file, n, n in document.read_before, len(document.wanted) == 1)
+        for document, numbers in batch.parts
+        if document.source not in done
+        for n in numbers
+    )
+    for (_, file, number, *_), answer in each(jobs.read_page, calls, request.time_limit):
+        yield file, number, answer
+
+
+def _is_small(document: Document) -> bool:
+    is_new_page = document.pages == 1 and not document.read_before
+    return is_new_page and document.file.stamp.size < SMALL_FILE
 
 
 class _Reader:
