@@ -19,8 +19,6 @@ from digitize.classifiers.neighbours import Neighbours, as_targets, squared_dist
 COARSE_POINTS = 120
 #: And then for finding the angle on it.
 FINE_POINTS = 1000
-#: In fewer dimensions than this, curves pass so close that even the first search must be fine.
-FEW_DIMENSIONS = 10
 #: This many of the nearest classes are measured finely.
 FINALISTS = 4
 #: Fainter glyphs are not raised to unit length, or an empty zone would be all noise.
@@ -109,14 +107,10 @@ class Eigenspace(GlyphClassifier):
     def _curves(self) -> list[Array]:
         return np.split(self.knots_, self.counts_.cumsum()[:-1])
 
-    @property
-    def _steps(self) -> int:
-        return FINE_POINTS if self.dimensions < FEW_DIMENSIONS else COARSE_POINTS
-
     @cached_property
     def _coarse(self) -> list[Array]:
         """Points along each class's curves, `as_targets`."""
-        weights = spline(self.angles, self._steps) if self.angles > 1 else np.ones((1, 1), "f4")
+        weights = spline(self.angles, COARSE_POINTS) if self.angles > 1 else np.ones((1, 1), "f4")
         return [as_targets(np.concatenate(weights @ curves)) for curves in self._curves]
 
     @cached_property
@@ -152,9 +146,9 @@ class Eigenspace(GlyphClassifier):
             within[label] += apart[np.arange(len(apart)), nearest[label]]
         turns = np.zeros_like(within)
         if self.angles > 1:
-            curves, turns = np.divmod(nearest, self._steps)
+            curves, turns = np.divmod(nearest, COARSE_POINTS)
             curves += (self.counts_.cumsum() - self.counts_)[:, None]
-            turns = turns / self._steps
+            turns = turns / COARSE_POINTS
             best = (outside + within).argsort(axis=0)[:FINALISTS], np.arange(len(glyphs))
             within[best], turns[best] = self._refine(inside[best], curves[best], turns[best])
         return distance_scores((outside + within).T), 360 * turns.T
