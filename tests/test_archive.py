@@ -12,6 +12,7 @@ import pytest
 from helpers import cli
 from stored import answer, contents, origin_of, page_of, store
 
+from digitize.cli.querying import _on_every_core
 from digitize.errors import DigitizeError
 from digitize.page import Box, Region
 from digitize.store import catalogue, compact, index, survey
@@ -128,6 +129,17 @@ def test_the_index_is_never_stale(out, monkeypatch, small):
         sql = "select source, words.text from words full join pages using (source) order by 1"
         assert answer(out, sql) == sorted(expected.items())
     assert len(list((out / catalogue.HOME).glob("*.parquet"))) <= 8
+
+
+def test_workers_make_many_copies(out, monkeypatch):
+    monkeypatch.setattr(compact, "PAGES_A_COPY", 1)
+    for name in "abcd":
+        store(out, name, name)
+    with connect(out, "from words", _on_every_core) as db:
+        assert db.execute("select string_agg(text, '' order by text) from words").fetchone() == (
+            "abcd",
+        )
+    assert len(list((out / catalogue.HOME).glob("words-*"))) == 4
 
 
 def test_a_query_outlasts_other_queries_refreshes(out):

@@ -1,13 +1,20 @@
 """Commands that ask questions of an output folder: `query` and `search`."""
 
 import sys
+from collections.abc import Callable, Iterable, Iterator
+from itertools import starmap
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
 from digitize.cli import options
 from digitize.cli.terminal import complain, complain_of, plain
 from digitize.errors import DigitizeError
+
+T = TypeVar("T")
+#: So many copies are made sooner than worker processes start.
+FEW_COPIES = 2
 
 commands = click.Group()
 
@@ -25,10 +32,20 @@ def query(out: Path, sql: str, csv: bool, json: bool) -> int:
 
     if csv and json:
         raise DigitizeError("choose one of --csv and --json")
-    with connect(out, sql) as db:
+    with connect(out, sql, _on_every_core) as db:
         show = tabular.print_csv if csv else tabular.print_json if json else tabular.print_table
         show(db.execute(sql))
     return complain_of(damaged(out))
+
+
+def _on_every_core(function: Callable[..., T], calls: Iterable[tuple[Any, ...]]) -> Iterator[T]:
+    """For the copies of a large archive that has none."""
+    if len(calls := list(calls)) <= FEW_COPIES:
+        return starmap(function, calls)
+    from digitize.batch.executors import default_workers, each_in_workers
+
+    workers = min(default_workers(), len(calls))
+    return (answer.result() for _, answer in each_in_workers(function, calls, workers))
 
 
 @commands.command()

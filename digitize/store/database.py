@@ -5,13 +5,14 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import starmap
 from pathlib import Path
 
 import duckdb
 
 from digitize.errors import DigitizeError
 from digitize.store.catalogue import current
-from digitize.store.compact import copies
+from digitize.store.compact import Each, copies
 from digitize.store.guard import check_statements
 
 _REGIONS = """
@@ -50,7 +51,7 @@ _SETTABLE = ["TimeZone", "threads", "memory_limit", "preserve_insertion_order"]
 
 
 @contextmanager
-def connect(out: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
+def connect(out: Path, sql: str, each: Each = starmap) -> Iterator[duckdb.DuckDBPyConnection]:
     """A connection with `pages` and the views that this SQL names, since each may take work."""
     with (
         ExitStack() as held,
@@ -62,7 +63,8 @@ def connect(out: Path, sql: str) -> Iterator[duckdb.DuckDBPyConnection]:
     ):
         try:
             check_statements(db, sql, out)
-            files = held.enter_context(copies(held.enter_context(current(out)), _needed(sql)))
+            catalogue = held.enter_context(current(out))
+            files = held.enter_context(copies(catalogue, _needed(sql), each))
             db.execute("set TimeZone = 'UTC'; set enable_progress_bar = false")
             for view, paths in files.items():
                 listed = ", ".join(_literal(path, Path(scratch)) for path in paths)
