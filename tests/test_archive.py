@@ -133,6 +133,7 @@ def test_the_index_is_never_stale(out, monkeypatch, small):
 
 def test_workers_make_many_copies(out, monkeypatch):
     monkeypatch.setattr(compact, "PAGES_A_COPY", 1)
+    monkeypatch.setattr("digitize.cli.querying.FEW_COPIES", 2)
     for name in "abcd":
         store(out, name, name)
     with connect(out, "from words", _on_every_core) as db:

@@ -13,8 +13,8 @@ from digitize.cli.terminal import complain, complain_of, plain
 from digitize.errors import DigitizeError
 
 T = TypeVar("T")
-#: So many copies are made sooner than worker processes start.
-FEW_COPIES = 2
+#: So many copies take a few seconds, which would not repay the start of worker processes.
+FEW_COPIES = 8
 
 commands = click.Group()
 
