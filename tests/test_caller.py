@@ -57,3 +57,16 @@ def test_a_page_past_pillows_limit_is_read_and_the_limit_stays(tmp_path, monkeyp
     with ThreadPoolExecutor(4) as threads:
         assert {scan.width for scan in threads.map(load_scan, [path] * 40)} == {200}
     assert (Image.MAX_IMAGE_PIXELS, warnings.filters) == (1000, filters)
+
+
+def test_importing_the_flow_loses_nothing_that_its_caller_has_yet_to_finalize():
+    program = """
+class Log:
+    def __del__(self, write=print):
+        write("closed")
+log = Log()
+log.itself = log
+import digitize.flows
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert done.stdout == "closed\n"

@@ -26,6 +26,7 @@ def use_one_thread() -> None:
 def tune_memory() -> None:
     # A page makes thousands of small objects and no cycles, as does loading Prefect.
     gc.set_threshold(50_000)
+    gc.freeze()
     # glibc would hand each page's arrays back to the system, and fault them in again.
     if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
         mallopt(_M_MMAP_THRESHOLD, 32 * 2**20)
@@ -34,13 +35,15 @@ def tune_memory() -> None:
 
 @contextmanager
 def loading_libraries() -> Iterator[None]:
-    """What they make lasts for good, so the collector need never look at it, even at exit."""
-    was_on = gc.isenabled()
+    """What they make lasts for good, so the collector need not look at it."""
+    was_on, was_frozen = gc.isenabled(), gc.get_freeze_count()
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
+        if not was_frozen:  # Frozen, a caller's own objects would not be finalized at its exit.
+            gc.unfreeze()
         if was_on:
             gc.enable()
 
