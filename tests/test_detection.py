@@ -11,8 +11,12 @@ from PIL import Image
 from specimens.canvas import ENGLISH, Canvas, line_image
 
 import digitize
+from digitize.api.engines import engine_for
 from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
 from digitize.ocr.detect.track import Track
+from digitize.ocr.orientation import Lines, right_way_up
+from digitize.ocr.prepare.frame import Pyramid
+from digitize.settings import Settings
 
 pytestmark = needs_shaping
 
@@ -147,3 +151,13 @@ def test_pieces_are_joined_whatever_their_order_and_cut_at_rules():
 def test_reported_cases_of_dropped_lines(name):
     scan = SHARED / "data" / "reported" / f"{name}.png"
     assert cer(scan.with_suffix(".gt.txt").read_text("utf-8"), read(scan).text) < 2
+
+
+def test_a_few_clear_lines_settle_which_way_up_a_smeared_page_is():
+    pixels, engine = np.array(small_page()[0].image), engine_for(Settings())
+    for n, line in enumerate(read(pixels).lines):
+        left, top, right, bottom = line.box
+        if n % 4:
+            pixels[top:bottom, left:right] = cv2.blur(pixels[top:bottom, left:right], (40, 1))
+    upside_down = Lines.of(engine.detector.detect(Pyramid(pixels), 180), engine.recognizer)
+    assert right_way_up(upside_down, engine.detector, engine.recognizer).found.frame.rotation == 0

@@ -18,6 +18,10 @@ SURE_PAGE = 0.85
 TURN_GAIN = 0.1
 #: This many of its longest lines are first tried on their heads.
 SAMPLE = 3
+#: A line of more cores than this does not read surely by chance.
+LONG_LINE = 8.0
+#: Surely is with this confidence.
+SURE_LINE = 0.95
 #: Print of fewer cores in all than this says too little to be turned on its looks alone.
 LITTLE_PRINT = 25
 
@@ -33,7 +37,10 @@ class Lines(NamedTuple):
         return cls(found, recognizer.read(cut_strips(found.frame, found.tracks)))
 
     def merit(self) -> float:
-        return sureness(self.readings) - TURN_GAIN * bool(self.found.frame.rotation)
+        """A few long lines that read surely outweigh any number that cannot be read either way."""
+        long = (r for r in self.readings if r.track.length > LONG_LINE)
+        proof = _length([r for r in long if legibility(r) > SURE_LINE]) / LITTLE_PRINT
+        return min(proof, 1) + sureness(self.readings) - TURN_GAIN * bool(self.found.frame.rotation)
 
 
 def right_way_up(first: Lines, detector: Detector, recognizer: Recognizer) -> Lines:
