@@ -16,7 +16,14 @@ from typing import Any, TypeVar
 import psutil
 from loky.backend.context import LokyContext
 
-from digitize.batch.process import ONE_THREAD, is_verbose, loading_libraries, start_log, tune_memory
+from digitize.batch.process import (
+    HUGE_PAGES,
+    ONE_THREAD,
+    is_verbose,
+    loading_libraries,
+    start_log,
+    tune_memory,
+)
 from digitize.errors import DigitizeError, UnreadableError
 
 Result = TypeVar("Result")
@@ -103,7 +110,7 @@ class _Worker:
         self._process = LokyContext().Process(
             target=_work,
             args=(its_end, os.getpid()),
-            env=ONE_THREAD | {"PYTHONFAULTHANDLER": "1" * is_verbose()},
+            env=ONE_THREAD | HUGE_PAGES | {"PYTHONFAULTHANDLER": "1" * is_verbose()},
         )
         with its_end:
             self._process.start()

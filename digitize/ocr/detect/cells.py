@@ -17,7 +17,7 @@ SMALL_SIDE = 200
 MARGIN = 16
 #: A page is made up only to multiples of this.
 PAGE_UNIT = 16
-#: On bare paper, the tones of neighbouring pixels differ by no more than this.
+#: On bare paper, the tones of pixels two apart differ by no more than this.
 BARE_STEP = 8
 #: This many pixels of it are kept round a page's print.
 KEPT_MARGIN = 32
@@ -56,7 +56,7 @@ def _without_margins(grey: Array) -> tuple[Array, Array]:
     """Less most of the bare paper round it, and the corner of what is left."""
     if min(grey.shape) < SMALL_SIDE:
         return grey, np.zeros(2)
-    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, None)
+    steps = cv2.absdiff(grey[2:, 2:], grey[:-2, :-2])
     x, y, width, height = cv2.boundingRect((steps > BARE_STEP).view(np.uint8))
     if not width:
         return grey, np.zeros(2)

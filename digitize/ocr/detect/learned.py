@@ -24,7 +24,7 @@ from digitize.ocr.prepare.frame import Frame, Pyramid, turning
 
 SHIPPED_DETECTOR = part_path("detector")
 #: A page is first seen with at most this many pixels.
-FIRST_PIXELS = 400_000
+FIRST_PIXELS = 320_000
 #: But at no smaller scale than this, or the small print of a broadsheet would not be noticed.
 LEAST_SCALE = 0.2
 #: It is never seen with more than this many.

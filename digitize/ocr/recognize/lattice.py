@@ -19,6 +19,10 @@ LONGEST_PAUSE = 2
 MOST_PATHS = 24
 #: It drops a path that is this share as likely, beside the best, as a reading has to be.
 FAINT_PATH = 0.1
+#: Where even the best path is less likely than this, the span is a smear or a drawing.
+HOPELESS = 0.04
+#: There it follows only the paths that are this share as likely as the best.
+HOPELESS_RIVAL = 0.3
 #: It keeps this many readings.
 MOST_READINGS = 12
 #: A label that lasts several steps is placed at the last where it is this likely.
@@ -148,7 +152,8 @@ def _options(by_step: dict[int, list[tuple[int, float]]], least: float) -> list[
         longer: dict[tuple[tuple[int, ...], int], float] = defaultdict(float)
         unbroken = step - 1 in by_step
         choices.sort(key=itemgetter(1), reverse=True)
-        faint = FAINT_PATH * least * max(paths.values()) * choices[0][1]
+        best = max(paths.values()) * choices[0][1]
+        faint = best * (FAINT_PATH * least if best > HOPELESS else HOPELESS_RIVAL)
         for (labels, last), before in paths.items():
             for label, chance in choices:
                 if before * chance < faint:

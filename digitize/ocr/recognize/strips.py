@@ -17,7 +17,7 @@ from digitize.ocr.prepare.frame import Frame
 MARGIN = 4
 #: Strips are sampled from the smallest copy of the scan with a core of this many pixels.
 LEAST_SOURCE_CORE = 14
-#: Ink is measured in the core and this many rows beyond it.
+#: Ink is measured in every other row of the core, and of this many rows beyond it.
 BODY_MARGIN = 4
 #: There, these shares of the pixels are paper, and are less than full ink.
 PAPER_SHARE, PALE_SHARE = 0.3, 0.98
@@ -77,7 +77,7 @@ def _cut(frame: Frame, track: Track, paper: float) -> Strip:
 
 def _full_strength(ink: Array) -> tuple[Array, int]:
     """With the paper's grain as nothing and the darkest print as full ink; and their distance."""
-    body = ink[strip.HEADER - BODY_MARGIN : strip.BASELINE + BODY_MARGIN]
+    body = ink[strip.HEADER - BODY_MARGIN : strip.BASELINE + BODY_MARGIN : 2]
     counts = cv2.calcHist([body], [0], None, [256], [0, 256]).cumsum()
     paper, full = counts.searchsorted((PAPER_SHARE * body.size, PALE_SHARE * body.size)).tolist()
     gain = 255 / max(full - paper, LEAST_CONTRAST)
