@@ -128,11 +128,11 @@ def test_the_language_model_does_not_drop_a_mark_that_it_cannot_foresee(language
     assert "†" in read([*"यह नियम", {"†": 0.6}, *" देखें"], language)[0]
 
 
-def words(steps):
+def words(steps, **spec):
     strip, _ = as_line(Sample(np.zeros((40, 8 * len(steps)), np.uint8), ""))
     marks = marks_in([probabilities_of(steps)], Decoding.least_chance)
     decoded = Decoder(LABELS, Decoding(), None).decode(marks)
-    return words_of(LineBatch([strip]), *decoded, LineSpec(LABELS))[0]
+    return words_of(LineBatch([strip]), *decoded, LineSpec(LABELS, **spec))[0]
 
 
 def test_an_unsure_word_offers_its_other_readings():
@@ -182,3 +182,14 @@ def test_the_second_look_at_long_lines_goes_on_only_while_it_pays(gain, lines_tr
     better = look_again([reading(track, 0.6) for track in tracks], read)
     assert len(tried) == lines_tried
     assert {one.confidence for one in better} == {0.6 + gain}
+
+
+def test_a_rare_letter_needs_clear_evidence(language):
+    for chance, expected in ((0.7, "ऋषि"), (0.95, "ॠषि")):
+        text, _ = read([{"ॠ": chance, "ऋ": 1 - chance}, *script.to_visual("षि")], language)
+        assert script.to_logical(text) == expected
+
+
+def test_unsure_print_with_no_ink_under_it_is_no_word():
+    steps = [*"यह ", {"न": 0.4, "म": 0.3, "प": 0.3}]
+    assert [word.text for word in words(steps, handwriting="handwriting")] == ["यह"]

@@ -33,6 +33,8 @@ PROMPT_GAP = 1.5
 PROMPTED = 0.4
 #: A line that reads as surely as this is print.
 SURE = 0.95
+#: A less sure line, up to this long, may be what was filled in.
+LONGEST_VALUE = 12.0
 #: The glance has this many pixels a core.
 PIXELS = 8
 #: Its rows lie between these depths under a header line.
@@ -82,12 +84,13 @@ def may_be_form(printed: Printed) -> bool:
 
 
 def _roomy(readings: list[Reading]) -> list[Reading]:
-    """Those with room to write above and below, which running text has not."""
+    """Those with room to write above and below, which running print has not."""
     places = [(t.left, t.right, t.middle, t.core) for t in (r.track for r in readings)]
     lefts, rights, ys, cores = np.array(places, np.float32).T
     apart = abs(ys - ys[:, None]) / np.minimum(cores, cores[:, None])
     close = (lefts < rights[:, None]) & (rights > lefts[:, None]) & (apart > 1) & (apart < ROOM)
-    roomy = (readings[n] for n in np.flatnonzero(~close.any(axis=1)).tolist())
+    crowds = [r.confidence > SURE or r.track.length > LONGEST_VALUE for r in readings]
+    roomy = (readings[n] for n in np.flatnonzero(~close[:, crowds].any(axis=1)).tolist())
     return [reading for reading in roomy if not reading.track.in_picture]
 
 

@@ -52,6 +52,7 @@ class LineBatch:
         """The lefts, tops, rights and bottoms of aksharas whose labels span these columns.
 
         A `wide` one stands for a whole word, and reaches as far as its neighbours let it.
+        One with no ink is a column wide.
         """
         ink = self._own_ink()
         inked = ink.max(axis=0)

@@ -34,6 +34,8 @@ COLON_ODDS = 200.0
 COLON_REACH = 30
 #: Running text has too few of these to foretell them.
 _UNFORESEEN = RAISED + LOWERED + SYMBOLS + script.ACCENTS + script.RARE_LETTERS
+#: The network was shown the rare letters far more often than books print them.
+RARE_ODDS = 0.15
 _LETTER, _DIGIT, _LATIN_LETTER, _LATIN_DIGIT = 1, 2, 4, 8
 #: Latin digits do take Devanagari endings.
 _CLASHES = (_LETTER | _LATIN_LETTER, _DIGIT | _LATIN_DIGIT, _DIGIT | _LATIN_LETTER)
@@ -54,6 +56,7 @@ class Priors:
         self._is_digit = np.array([label.isdecimal() for label in alphabet])
         self._scripts = [_script_of(label) for label in alphabet]
         self._unforeseen = {n for n, label in enumerate(alphabet) if label in _UNFORESEEN}
+        self._rare = {n for n, label in enumerate(alphabet) if label in script.RARE_LETTERS}
         self._colon, self._visarga = alphabet.find(":"), alphabet.find(script.VISARGA)
 
     def factors(self, text: list[int], gaps: list[Gap]) -> list[list[float]]:
@@ -73,6 +76,7 @@ class Priors:
                     next(gains)
                     * self._consistency(labels, before, after)
                     * (colon if self._colon in labels else 1)
+                    * (1 if self._rare.isdisjoint(labels) else RARE_ODDS)
                     for _, labels, _ in span.options
                 ]
             )

@@ -22,6 +22,8 @@ UNSURE = 0.9
 MOST_ALTERNATIVES = 4
 #: One that is less likely than this is not worth offering.
 LEAST_BELIEF = 0.02
+#: Print with no ink as dark as its line's must be this sure, or it shows through from behind.
+LEAST_UNINKED = 0.5
 #: A word is in another script if this share of its labels says so.
 FOREIGN_SHARE = 0.3
 #: In a line with that share, so is any word that is less sure than this.
@@ -66,6 +68,7 @@ def words_of(
     others = _alternatives(
         labels, decoded, rivals, starts, stops, confidences < UNSURE, spec.alphabet
     )
+    widest = np.maximum.reduceat(boxes[2] - boxes[0], opens[:-1]).tolist()
     line_labels = [labels[start:stop] for start, stop in pairwise(bounds.tolist())]
     for n, ((first, end), line, confidence) in enumerate(
         zip(pairwise(opens.tolist()), lines[opens[:-1]].tolist(), confidences.tolist(), strict=True)
@@ -75,7 +78,8 @@ def words_of(
             word, labels[starts[n] : stops[n]], line_labels[line]
         ):
             word = _unread(word)
-        words[line].append(word)
+        if confidence > LEAST_UNINKED or widest[n] > 1 or not spec.handwriting:
+            words[line].append(word)
     return words
 
 
