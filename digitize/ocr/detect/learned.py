@@ -23,8 +23,8 @@ from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import Frame, Pyramid, turning
 
 SHIPPED_DETECTOR = part_path("detector")
-#: A page is first seen with at most this many pixels.
-FIRST_PIXELS = 320_000
+#: A page is first seen with at most this many pixels. With a fifth fewer, more faded lines are lost.
+FIRST_PIXELS = 400_000
 #: But at no smaller scale than this, or the small print of a broadsheet would not be noticed.
 LEAST_SCALE = 0.2
 #: It is never seen with more than this many.
