@@ -23,7 +23,7 @@ from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import Frame, Pyramid, turning
 
 SHIPPED_DETECTOR = part_path("detector")
-#: A page is first seen with at most this many pixels. With a fifth fewer, more faded lines are lost.
+#: A page is first seen with at most this many pixels. With a fifth fewer, faded lines get lost.
 FIRST_PIXELS = 400_000
 #: But at no smaller scale than this, or the small print of a broadsheet would not be noticed.
 LEAST_SCALE = 0.2
