@@ -35,6 +35,8 @@ PROMPTED = 0.4
 SURE = 0.95
 #: A less sure line, up to this long, may be what was filled in.
 LONGEST_VALUE = 12.0
+#: In a table of contents, more than this share of the lines end in a number.
+NUMBERED = 0.6
 #: The glance has this many pixels a core.
 PIXELS = 8
 #: Its rows lie between these depths under a header line.
@@ -76,11 +78,20 @@ def may_be_form(printed: Printed) -> bool:
     prompts = _count_prompts(printed, roomy)
     if prompts >= max(LEAST_ROOMY, PROMPTED * len(roomy)):
         return True
+    if not prompts and _is_contents(printed):
+        return False
     roomy = roomy[:MOST_GLANCED]
     ink = _glance(printed.frame, roomy)
     is_print = np.array([r.confidence > SURE and not r.handwritten for r in roomy])
     hints = (prompts > 0) + any("..." in reading.text for reading in roomy)
     return _count_lines(ink, is_print) + _count_boxes(ink) + hints >= LEAST_SIGNS
+
+
+def _is_contents(printed: Printed) -> bool:
+    """Its lines lead to printed numbers, so its dots are leaders."""
+    ends = (r.words[-1] for r in printed.readings if r.words and not r.handwritten)
+    numbers = sum(word.confidence > SURE and word.text.lstrip(".").isdecimal() for word in ends)
+    return numbers > NUMBERED * len(printed.page.lines)
 
 
 def _roomy(readings: list[Reading]) -> list[Reading]:
