@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from digitize.batch.process import tune_memory, use_one_thread
+from digitize.batch.process import use_one_thread
 from digitize.cli import options
 from digitize.cli.terminal import complain, page_name, plain
 from digitize.errors import DigitizeError, UnreadableError, exit_status
@@ -31,7 +31,6 @@ CLASSIFIED_AT_ONCE = 256
 def read(files: tuple[Path, ...], overlay: Path | None, **settings: Any) -> int:
     """Print the text of each page, with a form feed between pages."""
     use_one_thread()
-    tune_memory()
     from digitize.api.read import read as read_file
 
     failed, count = False, 0

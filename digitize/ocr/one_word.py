@@ -6,15 +6,13 @@ import numpy as np
 from digitize import script
 from digitize.arrays import Array
 from digitize.ocr import strip
-from digitize.ocr.detect.close_up import ONE_WORD
+from digitize.ocr.detect.close_up import LOW_IMAGE, ONE_WORD
 from digitize.ocr.detect.detection import Detection
 from digitize.ocr.detect.track import Track
 from digitize.ocr.orientation import Lines
 from digitize.ocr.prepare.frame import Frame, Pyramid
 from digitize.ocr.recognize.readings import Recognizer
 
-#: An image of a word has fewer rows than this.
-LOW_IMAGE = 200
 #: The header line's rows are this share as full as its fullest.
 CREST = 0.7
 #: The rows down to the baseline are this share as full as those under the header line usually are.

@@ -8,6 +8,8 @@ import numpy as np
 from digitize.ocr.detect.detection import Detection
 from digitize.ocr.prepare.frame import moved
 
+#: An image of fewer rows than this holds a word or a line, most likely.
+LOW_IMAGE = 200
 #: An image no higher than this has room for one line, and slivers of those above and below.
 ONE_LINE = 3.6
 #: Such a sliver, or a loose matra, is no longer than this.

@@ -13,7 +13,7 @@ from digitize.ocr.detect import channels
 from digitize.ocr.detect.areas import find_areas
 from digitize.ocr.detect.bands import follow_bands
 from digitize.ocr.detect.cells import cells_of
-from digitize.ocr.detect.close_up import as_close_up
+from digitize.ocr.detect.close_up import LOW_IMAGE, as_close_up
 from digitize.ocr.detect.closer import ENLARGED_CORE, look_closer
 from digitize.ocr.detect.detection import Detection
 from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
@@ -29,9 +29,7 @@ FIRST_PIXELS = 400_000
 LEAST_SCALE = 0.2
 #: It is never seen with more than this many.
 MOST_PIXELS = 12_000_000
-#: An image lower than this holds a word or a line, most likely.
-LOW_IMAGE = 200
-#: It is taken for a word if it is less than this many times as wide as it is high.
+#: A low image is taken for a word if it is less than this many times as wide as it is high.
 WORD_ASPECT = 4
 #: Each is first seen this high. A line's margins may be wide, or it may be several.
 WORD_HEIGHT, LINE_HEIGHT = 48, 64

@@ -72,7 +72,7 @@ class LineModel:
     def _marks(self, columns: Array, starts: Array) -> Marks:
         """What the network sees in the columns."""
         frames = columns.reshape(-1, strip.FRAME * columns.shape[1])
-        # A pen leaves wide gaps within words too, so a network that reads handwriting sees all.
+        # A pen leaves wide gaps within words too, so only a network that hands it on skips any.
         shown = _near_ink(frames, starts) if self.spec.handwriting else np.arange(len(frames))
         groups = groupby(shown.searchsorted(starts[:-1] // strip.FRAME).tolist(), _chunk_of)
         bounds = pairwise([*(next(group) for _, group in groups), len(shown)])

@@ -120,7 +120,9 @@ def _alternatives(
     bounds = {n: (int(starts[n]), int(stops[n])) for n in np.flatnonzero(wanted).tolist()}
     found: dict[int, list[tuple[float, str]]] = defaultdict(list)
     for span, at, n in zip(rivals, places.tolist(), owners.tolist(), strict=True):
-        (start, stop), after = bounds.get(n, (at + 1, 0)), at + len(span.chosen.labels)
+        if n not in bounds:
+            continue
+        (start, stop), after = bounds[n], at + len(span.chosen.labels)
         if start <= at and after <= stop:
             for option, belief in zip(span.options, span.beliefs, strict=True):
                 if belief >= LEAST_BELIEF and option is not span.chosen:
