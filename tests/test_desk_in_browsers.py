@@ -184,6 +184,7 @@ def test_typing_in_latin_letters_and_with_an_input_method(tab, opened):
     tab.type("3")
     tab.press("Alt+r", "Enter")
     stored(page, "श्री कृष्ण हिंदी पढ़िये । १२³\nदो")
+    tab.until("state.textContent", "Stored")
     tab.press("Control+a")
     tab.compose("nam")
     for code in ("Enter", "ArrowDown", "Tab", "Escape"):
@@ -248,7 +249,7 @@ def test_search_the_work_list_and_progress(tab, opened, desk, folder, notice, re
     shelve(desk[0], f"{folder}/10.png", notice, planted(read, f"एक\nदो {word} तीन"))
     shelve(desk[0], f"{folder}/11.png", notice, replace(planted(read, "एक दो"), unread=0.99))
     opened("क? ख? ग? घ?", name="9.png")
-    assert tab.js("[number.value, count.textContent]") == ["1", "3"]
+    tab.until("[number.value, count.textContent]", ["1", "3"])
     tab.press("Control+k")
     tab.type(f" {word} ")
     assert tab.js("query.value") == f" {word} "
@@ -256,7 +257,7 @@ def test_search_the_work_list_and_progress(tab, opened, desk, folder, notice, re
     tab.click("#hits a")
     tab.until(SELECTED, word)
     tab.until("number.value", "2")
-    assert tab.js("document.querySelectorAll('rect.current').length") == 1
+    tab.until("document.querySelectorAll('rect.current').length", 1)
     tab.click(".brand")
     tab.shows("#work tr", f"{folder}/11.png")
     tab.click("#work a")
