@@ -41,10 +41,10 @@ class Engine:
     def _read_print(self, scan: Scan, source: str, number: int) -> Printed:
         found, readings = self.read_lines(Pyramid(scan.pixels))
         readings += read_sideways(found, self.detector, self.recognizer)
-        page = lay_out(review(readings, found), found, scan, source, number)
-        return Printed(
-            with_tables_as_forms(page, found.frame, readings, scan), found.frame, readings
-        )
+        reviewed = review(readings, found)
+        page = lay_out(reviewed, found, scan, source, number)
+        page = with_tables_as_forms(page, found.frame, readings, scan)
+        return Printed(page, found.frame, reviewed.readings)
 
     def read_lines(self, pyramid: Pyramid) -> Lines:
         """Every level line, however poorly it reads."""

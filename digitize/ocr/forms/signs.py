@@ -66,6 +66,7 @@ class Printed(NamedTuple):
 
     page: Page
     frame: Frame
+    #: Those that are text, and not a border or a picture.
     readings: list[Reading]
 
 
@@ -80,7 +81,10 @@ def may_be_form(printed: Printed) -> bool:
         return True
     if not prompts and _is_contents(printed):
         return False
-    roomy = roomy[:MOST_GLANCED]
+    # The lines beside an equation are the bars of its fractions.
+    roomy = [r for r in roomy if script.words(r.text) and "=" not in r.text][:MOST_GLANCED]
+    if not roomy:
+        return False
     ink = _glance(printed.frame, roomy)
     is_print = np.array([r.confidence > SURE and not r.handwritten for r in roomy])
     hints = (prompts > 0) + any("..." in reading.text for reading in roomy)
@@ -130,7 +134,7 @@ def _glance(frame: Frame, readings: list[Reading]) -> Array:
         (a * xs + c - 0.5 + b * ys).reshape(-1, len(side))
         for a, b, c in (frame.to_scan / 2**level).tolist()
     )
-    grey = cv2.remap(frame.pyramid[level], *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    grey = cv2.remap(frame.pyramid[level], *maps, cv2.INTER_LINEAR, None, cv2.BORDER_REFLECT)
     grey = grey.reshape(len(ends), len(depths), -1)
     tones = np.sort(grey[:, ::3, ::3].reshape(len(ends), -1), axis=1, kind="stable")
     paper = tones[:, 3 * tones.shape[1] // 4]

@@ -50,7 +50,7 @@ class Corpus:
         self._kinds = {
             self._prose: 52, self._rare: 15, self._alike: 7, self._nonsense: 7, self._numbers: 7,
             self._codes: 5, self._labels: 3, self._vedic: 6, self._romanised: 4.5,
-            self._foreign: 3,
+            self._foreign: 3, self._signs: 2,
         }  # fmt: skip
 
     def line(self, rng: random.Random, old: bool = False) -> list[str]:
@@ -101,6 +101,12 @@ class Corpus:
             invented.number(rng) if rng.random() < 0.65 else rng.choice(rng.choice(lone))
             for _ in range(rng.randint(1, 4))
         ]
+
+    def _signs(self, rng: random.Random) -> list[str]:
+        """A row of one sign, as between two scenes or in place of something withheld."""
+        sign, count = rng.choice("****××+=~#•★"), rng.randint(2, 8)
+        row = rng.choice(([sign] * count, [sign * count]))
+        return self.passage(rng, rng.choice(("hin", "eng")), 4) * (rng.random() < 0.4) + row
 
     def _codes(self, rng: random.Random) -> list[str]:
         before = self.passage(rng, rng.choice(("hin", "eng", "mar")), 4)[: rng.randint(0, 2)]

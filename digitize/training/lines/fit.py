@@ -39,7 +39,7 @@ class Recipe:
         return folder / f"{self.name}.pt"
 
 
-_PRINT = {"printed": 0.4, "pages": 0.24, "words": 0.32, "written": 0.02, "penned": 0.02}
+_PRINT = {"printed": 0.52, "pages": 0.18, "words": 0.26, "written": 0.02, "penned": 0.02}
 _HANDWRITING = {"written": 0.47, "penned": 0.27, "printed": 0.14, "pages": 0.04, "words": 0.08}
 RECIPES = {
     "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.015), "handwriting"),
