@@ -1,6 +1,9 @@
 """Nothing is dropped, nothing is invented, and what is not read is reported."""
 
 import random
+from dataclasses import replace
+from functools import partial
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -16,6 +19,8 @@ from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
 from digitize.ocr.detect.track import Track
 from digitize.ocr.orientation import Lines, right_way_up
 from digitize.ocr.prepare.frame import Pyramid
+from digitize.ocr.recognize.faded import follow_faded
+from digitize.ocr.recognize.readings import read_tracks
 from digitize.settings import Settings
 
 pytestmark = needs_shaping
@@ -161,3 +166,39 @@ def test_a_few_clear_lines_settle_which_way_up_a_smeared_page_is():
             pixels[top:bottom, left:right] = cv2.blur(pixels[top:bottom, left:right], (40, 1))
     upside_down = Lines.of(engine.detector.detect(Pyramid(pixels), 180), engine.recognizer)
     assert right_way_up(upside_down, engine.detector, engine.recognizer).found.frame.rotation == 0
+
+
+def test_a_scrap_that_reads_surely_does_not_turn_a_page_over():
+    engine, pixels = engine_for(Settings()), np.array(small_page()[0].image)
+    mirrored = Lines.of(
+        engine.detector.detect(Pyramid(pixels[:, ::-1].copy()), 0), engine.recognizer
+    )
+    found = engine.detector.detect(Pyramid(pixels), 0)
+    track = found.tracks[0]
+    turned = replace(found.frame, rotation=180)
+    scrap = replace(
+        found, frame=turned, tracks=[track.between(track.left, track.left + 4 * track.core)]
+    )
+    detector = SimpleNamespace(detect=lambda *_: mirrored.found)
+    first = Lines.of(scrap, engine.recognizer)
+    assert first.merit() > mirrored.merit()
+    assert right_way_up(first, detector, engine.recognizer).found.frame.rotation == 0
+
+
+@pytest.mark.parametrize("beside", [0.2, 1])
+def test_a_piece_of_a_faded_line_is_followed_to_its_ends_and_no_further(beside):
+    engine, column = engine_for(Settings()), np.array(small_page()[0].image)
+    pixels = np.hstack([column, column])
+    line = read(column).lines[3]
+    rows = pixels[line.box.top - 3 : line.box.bottom + 3]
+    rows[:] = 255 - (255 - rows) * np.repeat([0.2, beside], column.shape[1])
+    found = engine.detector.detect(Pyramid(np.hstack([column, column])))
+    again = partial(read_tracks, engine.recognizer, replace(found.frame, pyramid=Pyramid(pixels)))
+    readings = again(found.tracks)
+    whole = min((r for r in readings if r.strip.contrast < 0.5), key=lambda r: r.track.left)
+    third = (whole.track.right - whole.track.left) / 3
+    piece = whole.track.between(whole.track.left + third, whole.track.right - third)
+    seen = [r for r in readings if r is not whole] + again([replace(piece, score=0.6)])
+    *others, followed = follow_faded(seen, again)
+    assert [r.text for r in others] == [r.text for r in seen[:-1]]
+    assert followed.text.replace(" ", "") == whole.text.replace(" ", "")

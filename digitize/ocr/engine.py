@@ -13,11 +13,11 @@ from digitize.ocr.layout.stages import lay_out
 from digitize.ocr.one_word import is_sure, read_one_word
 from digitize.ocr.orientation import Lines, right_way_up
 from digitize.ocr.prepare.frame import Pyramid
-from digitize.ocr.recognize.readings import Recognizer
+from digitize.ocr.recognize.faded import follow_faded
+from digitize.ocr.recognize.readings import Recognizer, read_tracks
 from digitize.ocr.recognize.review import review
 from digitize.ocr.recognize.second_look import look_again
 from digitize.ocr.recognize.show_through import without_show_through
-from digitize.ocr.recognize.strips import cut_strips
 from digitize.ocr.sideways import read_sideways
 from digitize.page import Page
 
@@ -52,7 +52,7 @@ class Engine:
             return word
         first = Lines.of(self.detector.detect(pyramid), self.recognizer)
         found, readings = right_way_up(first, self.detector, self.recognizer)
+        read = partial(read_tracks, self.recognizer, found.frame)
         readings = without_show_through(readings, self.recognizer)
-        readings = look_again(readings, lambda t: self.recognizer.read(cut_strips(found.frame, t)))
-        lines = Lines(found, readings)
+        lines = Lines(found, look_again(follow_faded(readings, read), read))
         return max(lines, word, key=Lines.merit) if word else lines

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from digitize.ocr.detect.detection import Detection, Detector
 from digitize.ocr.recognize.legibility import legibility
-from digitize.ocr.recognize.readings import Reading, Recognizer
-from digitize.ocr.recognize.strips import cut_strips
+from digitize.ocr.recognize.readings import Reading, Recognizer, read_tracks
 
 #: A page that reads with this confidence is the right way up.
 SURE_PAGE = 0.85
@@ -25,6 +24,9 @@ SURE_LINE = 0.95
 #: Print of fewer cores in all than this says too little to be turned on its looks alone.
 LITTLE_PRINT = 25
 
+#: Turned, a page must show this share as much print as any other way. A scrap can read surely.
+LEAST_SEEN = 0.2
+
 
 class Lines(NamedTuple):
     """One way of seeing a page, and how it reads so."""
@@ -34,7 +36,7 @@ class Lines(NamedTuple):
 
     @classmethod
     def of(cls, found: Detection, recognizer: Recognizer) -> "Lines":
-        return cls(found, recognizer.read(cut_strips(found.frame, found.tracks)))
+        return cls(found, read_tracks(recognizer, found.frame, found.tracks))
 
     def merit(self) -> float:
         """A few long lines that read surely outweigh any number that cannot be read either way."""
@@ -46,8 +48,12 @@ class Lines(NamedTuple):
 def right_way_up(first: Lines, detector: Detector, recognizer: Recognizer) -> Lines:
     pyramid = first.found.frame.pyramid
     turned = (detector.detect(pyramid, turn) for turn in _other_rotations(*first, recognizer))
-    others = [Lines.of(found, recognizer) for found in turned]
-    return max(first, *others, key=Lines.merit) if others else first
+    views = [first, *(Lines.of(found, recognizer) for found in turned)]
+    if len(views) == 1:
+        return first
+    needed = LEAST_SEEN * max(_length(view.readings) for view in views)
+    fair = (v for v in views if not v.found.frame.rotation or _length(v.readings) >= needed)
+    return max(fair, key=Lines.merit)
 
 
 def sureness(readings: list[Reading]) -> float:

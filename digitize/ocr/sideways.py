@@ -9,8 +9,7 @@ from digitize.ocr.detect.detection import Detection, Detector
 from digitize.ocr.orientation import sureness
 from digitize.ocr.prepare.frame import Part, moved
 from digitize.ocr.recognize.legibility import legibility
-from digitize.ocr.recognize.readings import Reading, ReadWord, Recognizer
-from digitize.ocr.recognize.strips import cut_strips
+from digitize.ocr.recognize.readings import Reading, ReadWord, Recognizer, read_tracks
 
 #: The turned print is looked at again with this many cores of the page round it.
 SURROUNDINGS = 3.0
@@ -31,7 +30,7 @@ def read_sideways(found: Detection, detector: Detector, recognizer: Recognizer) 
         turned = detector.detect(part.pyramid, (frame.rotation + turn) % 360, 1 / part.zoom)
         to_frame = part.to_frame(turned.frame)
         tracks = [t for t in turned.tracks if _touches(moved(np.array([t.box]), to_frame), boxes)]
-        ways.append((recognizer.read(cut_strips(turned.frame, tracks)), to_frame, turn))
+        ways.append((read_tracks(recognizer, turned.frame, tracks), to_frame, turn))
     readings, to_frame, turn = max(ways, key=lambda way: sureness(way[0]))
     return [_placed(reading, to_frame, turn) for reading in readings if legibility(reading) > SURE]
 

@@ -11,8 +11,7 @@ from digitize.ingest.documents import open_document
 from digitize.ocr.detect import default_detector
 from digitize.ocr.engine import Engine
 from digitize.ocr.prepare.frame import Pyramid
-from digitize.ocr.recognize.readings import Reading, Recognizer
-from digitize.ocr.recognize.strips import cut_strips
+from digitize.ocr.recognize.readings import Reading, Recognizer, read_tracks
 from digitize.training.match import paired
 from digitize.training.truth import Labelled
 
@@ -39,4 +38,4 @@ def word_lines(
         padded = np.pad(image, len(image) // 3, constant_values=np.percentile(image, 85))
         found = default_detector().detect(Pyramid(padded), rotation=0)
         widest = sorted(found.tracks, key=lambda track: track.left - track.right)[:1]
-        yield from paired(recognizer.read(cut_strips(found.frame, widest)), label)
+        yield from paired(read_tracks(recognizer, found.frame, widest), label)

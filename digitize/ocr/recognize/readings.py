@@ -7,7 +7,8 @@ from statistics import fmean
 from typing import NamedTuple, Protocol
 
 from digitize.ocr.detect.track import Track
-from digitize.ocr.recognize.strips import Strip
+from digitize.ocr.prepare.frame import Frame
+from digitize.ocr.recognize.strips import Strip, cut_strips
 
 
 class Akshara(NamedTuple):
@@ -67,3 +68,7 @@ class Reading:
 
 class Recognizer(Protocol):
     def read(self, strips: Sequence[Strip]) -> list[Reading]: ...
+
+
+def read_tracks(recognizer: Recognizer, frame: Frame, tracks: list[Track]) -> list[Reading]:
+    return recognizer.read(cut_strips(frame, tracks))

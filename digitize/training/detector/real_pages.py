@@ -16,8 +16,7 @@ from digitize.ocr.detect.track import Track
 from digitize.ocr.engine import Engine
 from digitize.ocr.prepare.binarize import flatten, threshold
 from digitize.ocr.prepare.frame import Pyramid
-from digitize.ocr.recognize.readings import Reading
-from digitize.ocr.recognize.strips import cut_strips
+from digitize.ocr.recognize.readings import Reading, read_tracks
 from digitize.settings import Settings
 from digitize.training.detector.canvas import Canvas, window
 from digitize.training.detector.labels import CORE_UNIT, SIDE, Y_UNIT, Flag, end_reach, half_height
@@ -56,7 +55,7 @@ def label_page(grey: Array, engine: Engine) -> RealPage | None:
     first = engine.detector.detect(pyramid, 0).frame
     found = engine.detector.detect(pyramid, 0, STORED_CORE / (first.core * first.zoom))
     frame = found.frame
-    readings = engine.recognizer.read(cut_strips(frame, found.tracks))
+    readings = read_tracks(engine.recognizer, frame, found.tracks)
     sure = [r for r in readings if r.confidence > SURE and len(r.chances) >= LEAST_AKSHARAS]
     if len(sure) < LEAST_LINES:
         return None
@@ -80,7 +79,7 @@ def label_word(grey: Array, engine: Engine) -> RealWord | None:
     found = engine.detector.detect(Pyramid(np.pad(grey, pad, constant_values=grey.max())), 0, 0.6)
     if len(found.tracks) != 1 or abs(found.frame.skew) > LEVEL:
         return None
-    (reading,) = engine.recognizer.read(cut_strips(found.frame, found.tracks))
+    (reading,) = read_tracks(engine.recognizer, found.frame, found.tracks)
     if reading.confidence < SURE:
         return None
     header = float(reading.track.ys.mean())
