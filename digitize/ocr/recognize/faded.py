@@ -4,9 +4,10 @@ Sizes are in cores.
 """
 
 from itertools import pairwise
+from statistics import median
 
 from digitize.ocr.detect.track import Track
-from digitize.ocr.recognize.legibility import legibility
+from digitize.ocr.recognize.legibility import legibility, native_chances
 from digitize.ocr.recognize.readings import Reading
 from digitize.ocr.recognize.second_look import SURE_LINE, Read
 from digitize.ocr.recognize.show_through import FAINT
@@ -39,8 +40,9 @@ def follow_faded(readings: list[Reading], read: Read) -> list[Reading]:
 
 
 def _may_go_on(reading: Reading) -> bool:
-    track = reading.track
-    return track.score < WEAK and track.length > LEAST_PIECE and legibility(reading) > SURE_LINE
+    """Its ends may be in the middle of letters, and read badly."""
+    weak = reading.track.score < WEAK and reading.track.length > LEAST_PIECE
+    return weak and median(native_chances(reading) or [0]) > SURE_LINE
 
 
 def _row_of(piece: Track, readings: list[Reading], faint: float) -> Track:
