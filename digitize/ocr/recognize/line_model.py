@@ -112,15 +112,11 @@ def _print_in(marks: Marks, starts: Array) -> tuple[Marks, list[bool]]:
 
 def _fitted(batch: LineBatch, geometry: Geometry) -> tuple[Array, Array]:
     """The batch's columns as the network expects them, and where each strip starts among them."""
-    if (geometry.height, geometry.header, geometry.core) == (
-        strip.HEIGHT,
-        strip.HEADER,
-        strip.CORE,
-    ):
-        return cv2.transpose(batch.image), batch.starts
-    scale = geometry.core / strip.CORE
-    starts = np.round(batch.starts * scale / strip.FRAME).astype(int) * strip.FRAME
-    size = int(starts[-1]), round(strip.HEIGHT * scale)
-    rows = np.pad(cv2.resize(batch.image, size), ((geometry.height,) * 2, (0, 0)))
-    top = geometry.height + round(strip.HEADER * scale) - geometry.header
-    return cv2.transpose(rows[top : top + geometry.height]), starts
+    down = geometry.core / strip.CORE
+    starts = np.ceil(batch.starts * geometry.across / strip.FRAME).astype(int) * strip.FRAME
+    image = strip.rescaled(batch.image, geometry.across, down)
+    top = round(strip.HEADER * down) - geometry.header
+    rows = image[max(top, 0) : top + geometry.height]
+    columns = np.zeros((starts[-1], geometry.height), np.uint8)
+    columns[: rows.shape[1], max(-top, 0) :][:, : len(rows)] = cv2.transpose(rows)
+    return columns, starts

@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from digitize.networks.modelfile import ModelFile
+from digitize.ocr import strip
 
 LINE_METHOD = "hog-line"
 
@@ -19,6 +20,13 @@ class Geometry:
     core: int = 16
     #: Columns for each row of its output.
     step: int = 2
+    #: Print is narrowed to this share of its width, and the network's work with it.
+    squeeze: float = 1.0
+
+    @property
+    def across(self) -> float:
+        """Its columns for each of a strip's."""
+        return self.squeeze * self.core / strip.CORE
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ def words_of(
     batch: LineBatch, decoded: Labels, rivals: list[Ambiguity], spec: LineSpec
 ) -> list[list[ReadWord]]:
     """The words of each of the batch's strips."""
-    columns = (decoded.steps * (spec.geometry.step * strip.CORE / spec.geometry.core)).astype(int)
+    columns = (decoded.steps * (spec.geometry.step / spec.geometry.across)).astype(int)
     labels = "".join([spec.alphabet[label] for label in decoded.labels.tolist()])
     bounds = columns.searchsorted(batch.starts)
     found = [

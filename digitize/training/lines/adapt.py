@@ -106,11 +106,15 @@ def _drawing(lines: Lines, file: ModelFile) -> Draw:
 
 def _tuned(file: ModelFile, draw: Draw, held: Lines) -> tuple[float, bytes]:
     """The best model that training gives, and its error on the held-back lines."""
-    trainer, rng = Trainer(restore(file)), random.Random(0)
+    trainer, rng, spec = Trainer(restore(file)), random.Random(0), LineSpec.of(file)
     # The statistics of many books are kept: one book's few lines would skew them.
     trainer.network.eval()
     for step in range(STEPS):
-        learn(trainer, make_batch(rng, draw, BATCH_LENGTH), RATE * schedule(step, STEPS))
+        learn(
+            trainer,
+            make_batch(rng, draw, spec.geometry.squeeze, BATCH_LENGTH),
+            RATE * schedule(step, STEPS),
+        )
     tried: list[tuple[float, bytes]] = []
     with tempfile.TemporaryDirectory() as scratch:
         trial = Path(scratch, "trial.model")
@@ -121,7 +125,7 @@ def _tuned(file: ModelFile, draw: Draw, held: Lines) -> tuple[float, bytes]:
                     network.parameters(), trainer.network.parameters(), strict=True
                 ):
                     weight.lerp_(tuned.cpu(), share)
-            export(network, LineSpec.of(file), draw, trial)
+            export(network, spec, draw, trial)
             error = _error(str(trial), held)
             if not tried or error < CLEARLY * tried[-1][0]:
                 tried.append((error, trial.read_bytes()))

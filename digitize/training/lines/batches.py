@@ -66,17 +66,18 @@ def mixture(folder: Path, shares: Mapping[str, float]) -> Draw:
     return draw
 
 
-def make_batch(rng: random.Random, draw: Draw, length: int = BATCH_LENGTH) -> Batch:
+def make_batch(rng: random.Random, draw: Draw, squeeze: float, length: int = BATCH_LENGTH) -> Batch:
     columns = np.zeros((length, strip.HEIGHT), np.uint8)
     starts, samples, misfits = [0], [], 0
     while misfits < MOST_MISFITS:
         sample = draw(rng)
-        start, width = starts[-1] * strip.STEP, sample.image.shape[1]
+        image = strip.rescaled(sample.image, squeeze)
+        start, width = starts[-1] * strip.STEP, image.shape[1]
         end = start + width + (rng.randint(0, 8) if rng.random() < 0.6 else rng.randint(8, 48))
         if end >= length:
             misfits += 1
             continue
-        columns[start : start + width] = sample.image.T
+        columns[start : start + width] = image.T
         starts.append(-(-end // strip.STEP))
         samples.append(sample)
     return Batch(torch.from_numpy(columns)[None, None].float(), starts, samples)

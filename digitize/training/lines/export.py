@@ -17,7 +17,10 @@ _GRAPH = "network"
 def export(network: LineNetwork, spec: LineSpec, draw: Draw, path: Path) -> None:
     """`draw` gives the strips that set the range of each 8-bit layer."""
     rng = random.Random(0)
-    samples = [make_batch(rng, draw, 4096).columns for _ in range(CALIBRATION_BATCHES)]
+    samples = [
+        make_batch(rng, draw, spec.geometry.squeeze, 4096).columns
+        for _ in range(CALIBRATION_BATCHES)
+    ]
     arrays = {name: value.cpu().half().numpy() for name, value in network.weights().items()}
     arrays[_GRAPH] = to_onnx(Probabilities(network), samples, 2)
     modelfile.save(path, LINE_METHOD, arrays, **spec.settings())

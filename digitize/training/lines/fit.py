@@ -12,7 +12,7 @@ from digitize.atomic import replacing
 from digitize.networks.modelfile import ModelFile
 from digitize.networks.trainer import Trainer, schedule
 from digitize.ocr.recognize.alphabet import LABELS
-from digitize.ocr.recognize.spec import Decoding, LineSpec
+from digitize.ocr.recognize.spec import Decoding, Geometry, LineSpec
 from digitize.training.lines.batches import Batch, loss_of, make_batch, mixture, shards_of
 from digitize.training.lines.export import export, weights_in
 from digitize.training.lines.network import LineNetwork, Size
@@ -31,6 +31,7 @@ class Recipe:
     decoding: Decoding
     #: The part that reads the lines which this network finds to be handwritten.
     handwriting: str | None = None
+    squeeze: float = 1.0
 
     def network(self) -> LineNetwork:
         return LineNetwork(LABELS, self.size, bool(self.handwriting))
@@ -42,7 +43,7 @@ class Recipe:
 _PRINT = {"printed": 0.52, "pages": 0.18, "words": 0.26, "written": 0.02, "penned": 0.02}
 _HANDWRITING = {"written": 0.47, "penned": 0.27, "printed": 0.14, "pages": 0.04, "words": 0.08}
 RECIPES = {
-    "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.015), "handwriting"),
+    "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.015), "handwriting", 0.85),
     "handwriting": Recipe(
         "handwriting", Size(1, 7), _HANDWRITING, 1.5e-3, Decoding(0.003, 0.5, 2.5)
     ),
@@ -75,7 +76,11 @@ def train(
         rng, until = random.Random(f"{seed} {done}"), min(done + SAVE_EVERY, steps)
         draw = mixture(folder, recipe.shares)
         losses = [
-            learn(trainer, make_batch(rng, draw), recipe.peak_rate * schedule(step, steps))
+            learn(
+                trainer,
+                make_batch(rng, draw, recipe.squeeze),
+                recipe.peak_rate * schedule(step, steps),
+            )
             for step in range(done, until)
         ]
         done, optimizers = until, [optimizer.state_dict() for optimizer in trainer.optimizers]
@@ -91,6 +96,10 @@ def export_checkpoint(folder: Path, recipe: Recipe, path: Path) -> None:
     counts = {kind: sum(map(len, map(Shard, shards_of(folder, kind)))) for kind in recipe.shares}
     record = {"size": recipe.size, "seed": state["seed"], "steps": state["step"], "strips": counts}
     spec = LineSpec(
-        LABELS, decoding=recipe.decoding, handwriting=recipe.handwriting, training=record
+        LABELS,
+        Geometry(squeeze=recipe.squeeze),
+        recipe.decoding,
+        handwriting=recipe.handwriting,
+        training=record,
     )
     export(network, spec, mixture(folder, recipe.shares), path)
