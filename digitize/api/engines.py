@@ -2,7 +2,7 @@
 
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from digitize.api.catalogue import load_recognizer, model_file
 from digitize.ingest.scan import Scan
@@ -13,6 +13,9 @@ from digitize.settings import DEFAULT_RECOGNIZERS, Settings
 
 
 class PageReader(Protocol):
+    #: Whether a PDF's own text is preferred, where the reading bears it out.
+    takes_own_text: ClassVar[bool]
+
     @property
     def recognizer(self) -> Recognizer: ...
 

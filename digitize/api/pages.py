@@ -13,11 +13,8 @@ def read_page(document: Document, index: int, engine: PageReader, source: str) -
     with blaming_the_file():
         scan = document.scan(index)
         page = engine.read(scan, source, index + 1)
-        if layer := document.text(index, scan):
+        if engine.takes_own_text and (layer := document.text(index, scan)):
             from digitize.api.pdf_words import with_own_text
-            from digitize.ocr.engine import Engine
 
-            # Boxed and scattered characters are asked for as they look, whatever the file says.
-            if isinstance(engine, Engine):
-                page = with_own_text(page, layer)
+            page = with_own_text(page, layer)
     return replace(page, scan=lambda: scan.pixels)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from digitize.classifiers.boxes import read_boxes
 from digitize.classifiers.scattered import read_scattered
@@ -21,6 +22,8 @@ LONGEST_MAP = 8000
 
 @dataclass(frozen=True)
 class CharacterEngine:
+    #: Single characters are asked for as they look, whatever the file says.
+    takes_own_text: ClassVar[bool] = False
     recognizer: Recognizer
     ruled: bool
     only: str

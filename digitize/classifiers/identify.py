@@ -11,7 +11,7 @@ from digitize.classifiers.glyph import INK, ink_of, is_empty
 from digitize.classifiers.second_opinion import reconsidered
 from digitize.errors import DigitizeError
 from digitize.ocr.forms.combs import in_context, softmax
-from digitize.ocr.forms.values import readings_of
+from digitize.ocr.forms.values import readings_of, surest
 from digitize.ocr.forms.writing import writing_of
 from digitize.ocr.recognize.readings import Recognizer
 
@@ -69,6 +69,6 @@ def _read_as_lines(images: Sequence[Array], recognizer: Recognizer) -> list[Iden
     writings = [writing_of(ink > INK, ink, np.s_[0:, 0:]) for ink in inks.values()]
     found = [_NOTHING] * len(images)
     for n, readings in zip(inks, readings_of(writings, recognizer, [1]), strict=True):
-        surest = max(readings, key=lambda reading: reading.confidence)
-        found[n] = Identity(surest.text.replace(" ", ""), surest.confidence, 0)
+        best = surest(readings)
+        found[n] = Identity(best.text.replace(" ", ""), best.confidence, 0)
     return found

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 from digitize.ingest.scan import Scan
 from digitize.ocr.detect.detection import Detector
@@ -24,6 +25,7 @@ from digitize.page import Page
 
 @dataclass(frozen=True)
 class Engine:
+    takes_own_text: ClassVar[bool] = True
     detector: Detector
     recognizer: Recognizer
     #: Loads the classifier for a form's combs. Without it, a form is read as any other page.

@@ -3,9 +3,10 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, combinations, pairwise
+from itertools import accumulate, combinations, pairwise, repeat
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -21,8 +22,6 @@ ALLOWED_ERRORS = ((8, 2), (3, 1))
 LONGEST = 500
 #: The same with --fuzzy, whose pattern grows with the cube of the length.
 LONGEST_FUZZY = 24
-#: With all that is passed over, a match is at most this many times as long as what was typed.
-STRETCH = 4
 #: Characters in a term of the index.
 TRIGRAM = 3
 #: The index is asked for this many parts of a word that no error spoils. More would narrow the
@@ -57,55 +56,41 @@ class Sought:
         if not 0 < len(letters) <= limit:
             raise DigitizeError(f"give from 1 to {limit} characters to search for")
         errors = next((n for length, n in ALLOWED_ERRORS if fuzzy and len(letters) >= length), 0)
-        self._letters, self._squeezed, self._errors = letters, squeeze(letters), errors
         self._whole = re.compile(_allowing(_pieces(letters), errors))
-        # With one more part than the errors allowed, any match has one of them as it was typed.
-        parts = _cut(letters, errors + 1)
-        self._parts = [
-            (offset, re.compile("".join(_pieces(part))))
-            for offset, part in zip(accumulate(map(len, parts), initial=0), parts, strict=False)
-        ]
+        self._sieve = None
+        if errors:
+            from digitize.store.roughly import Sieve
+
+            self._sieve = Sieve(squeeze(letters), errors)
         #: A page with a match has every string of one of these.
         self.needs = list(_unspoiled(letters, errors))
 
-    def spans(self, text: str, raised: list[int]) -> list[Span]:
-        found = set[Span]()
-        for folded in map(fold, readings(text, raised)):
-            for match in self._roughly(folded) if self._errors else self._whole.finditer(folded):
-                matched = _LAST_BREAK.sub("", match[0]) if "\n" in match[0] else match[0]
-                found.add((match.start(), match.start() + len(matched)))
-        return sorted(found)
+    def spans(self, pages: dict[int, tuple[str, str]]) -> dict[int, set[Span]]:
+        """By number, from each page's text and its raised characters."""
+        texts = [
+            (number, reading)
+            for number, (text, raised) in pages.items()
+            for reading in readings(text, json.loads(raised) if raised else [])
+        ]
+        found = defaultdict(set)
+        for n, match in self._matches([text for _, text in texts]):
+            matched = _LAST_BREAK.sub("", match[0]) if "\n" in match[0] else match[0]
+            found[texts[n][0]].add((match.start(), match.start() + len(matched)))
+        return found
 
-    def _roughly(self, folded: str) -> list[re.Match[str]]:
-        """The pattern that allows errors is slow, so it is tried only where a part would put it."""
-        matches: list[re.Match[str]] = []
-        taken = set[int]()
-        for offset, part in self._parts:
-            place = -1
-            while found := part.search(folded, place + 1):
-                if (place := found.start()) not in taken:
-                    for start in self._starts(folded, place, offset):
-                        if match := self._whole.match(folded, start):
-                            matches.append(match)
-                            taken.update(range(*match.span()))
-                            break
-        return matches
-
-    def _starts(self, folded: str, place: int, offset: int) -> Iterator[int]:
-        """Where a match may start whose `offset`th letter is at `place`, the likeliest first."""
-        from rapidfuzz.distance import LCSseq
-
-        rest = len(self._letters) - offset + self._errors
-        before = folded[max(0, place - STRETCH * len(self._letters)) : place]
-        after = folded[place : place + STRETCH * len(self._letters)]
-        letters = squeeze(before)
-        near = letters[-offset - self._errors :] + squeeze(after)[:rest]
-        if LCSseq.similarity(self._squeezed, near) >= len(self._squeezed) - self._errors:
-            passed_over = len(before) - len(letters) if offset else 0
-            starts = range(
-                place - offset - self._errors - passed_over, place - offset + self._errors + 1
-            )
-            yield from sorted((n for n in starts if n >= 0), key=lambda n: abs(place - offset - n))
+    def _matches(self, texts: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+        if not self._sieve:
+            for n, text in enumerate(texts):
+                yield from zip(repeat(n), self._whole.finditer(fold(text)))
+            return
+        # The pattern that allows errors is slow, so it is tried only where it may match.
+        for n, starts in self._sieve.places(texts).items():
+            folded, taken = fold(texts[n]), set[int]()
+            for start in starts:
+                match = start not in taken and self._whole.match(folded, start)
+                if match and taken.isdisjoint(range(*match.span())):
+                    taken.update(range(*match.span()))
+                    yield n, match
 
 
 def search(out: Path, word: str, fuzzy: bool = False) -> Iterator[Hit]:
@@ -116,10 +101,9 @@ def search(out: Path, word: str, fuzzy: bool = False) -> Iterator[Hit]:
         for first in range(0, len(pages), FETCHED_AT_ONCE):
             some = pages[first : first + FETCHED_AT_ONCE]
             texts = _texts(catalogue.db, [page[0] for page in some])
-            for number, source, sha256, page, replaced in some:
-                text, raised = texts.get(number, ("", ""))
-                spans = sought.spans(text, json.loads(raised) if raised else [])
-                for line, parts in _marked_lines(text, spans):
+            spans = sought.spans(texts)
+            for number, source, sha256, page, replaced in (p for p in some if p[0] in spans):
+                for line, parts in _marked_lines(texts[number][0], sorted(spans[number])):
                     yield Hit(source, page, line, bool(replaced), parts, sha256)
 
 

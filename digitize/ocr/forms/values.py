@@ -26,11 +26,12 @@ SIZES = (0.87, 1.0, 1.17)
 
 def read_writings(writings: Sequence[Writing], recognizer: Recognizer) -> list[list[ReadWord]]:
     """The words of each, with boxes on the sheet that it was lifted from."""
+    return [surest(readings).words for readings in readings_of(writings, recognizer)]
+
+
+def surest(readings: list[Reading]) -> Reading:
     # Writing that is measured wrongly can read, and surely, as another script.
-    return [
-        max(readings, key=lambda reading: (not foreign_length(reading), reading.confidence)).words
-        for readings in readings_of(writings, recognizer)
-    ]
+    return max(readings, key=lambda reading: (not foreign_length(reading), reading.confidence))
 
 
 def readings_of(
