@@ -119,6 +119,21 @@ def vary(rng: random.Random, image: Array) -> Array:
     return (ink ** rng.uniform(0.6, 1.6) * 255 * rng.uniform(0.75, 1)).astype(np.uint8)
 
 
+def batter(rng: random.Random, image: Array) -> Array:
+    """A strip of old type: its marks above are chipped, and its shoulders have printed specks."""
+    image, top = image.copy(), strip.OVER_HEADER
+    above, chipped = image[:top], rng.random() < 0.5
+    if chipped:
+        reach = noise(rng, (1, image.shape[1]), 2.5) * rng.uniform(1, 3) + rng.uniform(0, 4)
+        kept = np.clip(np.arange(top)[:, None] + 1 - np.minimum(reach, top - 3), 0, 1)
+        above[:] = above * kept
+    if not chipped or rng.random() < 0.3:
+        field = noise(rng, above.shape, rng.choice((0.5, 0.8))) - rng.uniform(1.7, 2.9)
+        field -= abs(np.arange(top)[:, None] - rng.uniform(3, top - 2)) * rng.uniform(0.05, 0.3)
+        above[:] = np.maximum(above, np.clip(field * rng.uniform(200, 600), 0, 255))
+    return image
+
+
 def vary_hand(rng: random.Random, image: Array) -> Array:
     """A real handwritten strip, as if by a somewhat different hand and pen."""
     ink = cv2.resize(image.astype(np.float32) / 255, None, fx=1.75, fy=1.75)

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from digitize import script
 from digitize.errors import DigitizeError
 from digitize.ocr import strip
 from digitize.ocr.recognize.alphabet import to_labels
@@ -25,6 +26,8 @@ MOST_MISFITS = 3
 SPOTTING_WEIGHT = 0.15
 #: A network that spots handwriting leaves it to another, and reads it with only this weight.
 UNREAD_WEIGHT = 0.15
+#: This share of printed Devanagari is made to look like old type.
+BATTERED_SHARE = 0.14
 
 Draw = Callable[[random.Random], Sample]
 #: A shard's kind is the first word of its name. Rendered: `printed` and `written`. Real:
@@ -59,9 +62,10 @@ def mixture(folder: Path, shares: Mapping[str, float]) -> Draw:
         kind = rng.choices(kinds, [shares[kind] for kind in kinds])[0]
         shard = rng.choices(shards[kind], sizes[kind])[0]
         sample = shard[rng.randrange(len(shard))]
-        return Sample(
-            _VARIED.get(kind, wear.vary)(rng, sample.image), sample.text, kind in HANDWRITTEN
-        )
+        image, written = _VARIED.get(kind, wear.vary)(rng, sample.image), kind in HANDWRITTEN
+        if not written and script.has_letters(sample.text) and rng.random() < BATTERED_SHARE:
+            image = wear.batter(rng, image)
+        return Sample(image, sample.text, written)
 
     return draw
 

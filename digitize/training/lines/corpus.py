@@ -27,6 +27,9 @@ _BRACKETS = ("()", "()", "[]", "‘’", "‘’", "“”", "''", '""', "{}", "
 _ENDINGS = [*",,,..;:!?--–—", script.DANDA, script.DOUBLE_DANDA, script.ABBREVIATION, ":-", "..."]
 _EUROPEAN = {"a": "âáàä", "e": "éèêë", "i": "îíï", "o": "ôöó", "u": "üûù", "c": "ç", "n": "ñ"}
 
+#: As the nineteenth century marked them.
+_OLD_LONG_VOWELS = ("áíú", "áíú", "âîû")
+
 
 class Corpus:
     def __init__(self, folder: Path, held_out: bool = False) -> None:
@@ -136,6 +139,9 @@ class Corpus:
             return "".join(letters).split()
         tries = (self.passage(rng, "iast", rng.randint(5, 30)) for _ in range(3))
         words = max(tries, key=lambda words: sum(not word.isascii() for word in words))
+        if rng.random() < 0.35:
+            marks = str.maketrans("āīū", rng.choice(_OLD_LONG_VOWELS))
+            words = [word.translate(marks) for word in words]
         words = [rng.choices((word, word.title(), word.upper()), (6, 1, 1))[0] for word in words]
         return self.passage(rng, "san", 2) * (rng.random() < 0.25) + words
 

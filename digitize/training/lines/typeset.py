@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PIL import Image, ImageDraw
 
 from digitize import script
 from digitize.arrays import Array
@@ -19,10 +18,10 @@ from digitize.training.lines.ink import (
     HEIGHT,
     MIDDLE,
     choose,
-    cropped,
     draw,
     resize,
 )
+from digitize.training.lines.metal import ACCENT, Sorts
 
 #: A line with no more Devanagari than this share is measured by its English.
 HEADLESS_SHARE = 0.3
@@ -34,11 +33,14 @@ VEDIC_FACES = re.compile("TiroDevaSanskrit|Shobhika|chandas|uttara|NotoSerif|Not
 SPACED_FIGURES_SHARE = 0.15
 #: By up to this many cores.
 WIDEST_FIGURE_GAP = 0.4
+#: In this share of lines in metal type, a mark above may be a sort of its own, after its letter.
+LATE_MARKS_SHARE = 0.45
+#: In this share of all lines, a stop after Devanagari stands well above the baseline.
+HIGH_STOPS_SHARE = 0.15
 _DEVANAGARI, _SMALL = f"[{script.BLOCK}]+", f"(?:{RAISED}.)+|(?:{LOWERED}.)+"
 _RUNS = re.compile(
     f"{_SMALL}|{FOREIGN_RUN}|{_DEVANAGARI}|[^{script.BLOCK}{RAISED}{LOWERED}\u0600-\u0d7f]+"
 )
-_ACCENT = re.compile(f"[{script.ACCENTS}]")
 
 
 @dataclass
@@ -60,6 +62,10 @@ class Compositor:
     latin_features: Sequence[str]
     #: Some faces have one sort for the visarga and the colon, and only the word tells which.
     colons: bool
+    #: The share of marks above that are set after their letters.
+    late_marks: float
+    #: How far a stop is raised, in cores.
+    stop_rise: float
 
     def run(self, text: str) -> Array | None:
         """One run of a script, or None where the face lacks a letter."""
@@ -74,7 +80,7 @@ class Compositor:
             return self._devanagari(text)
         english = re.search("[A-Za-z]", text)
         if self.face.covers >= letters and not self.headless and (self.own_latin or not english):
-            return draw(self.face, text)
+            return np.roll(draw(self.face, text), -round(self.stop_rise * CORE) * (text == "."), 0)
         if self.latin.covers >= letters:
             return resize(draw(self.latin, text, self.latin_features), self.latin_size, BASELINE)
         return None
@@ -90,13 +96,14 @@ class Compositor:
         return np.roll(piece, round(shift * CORE), 0)
 
     def _devanagari(self, text: str) -> Array | None:
-        if not self.face.covers >= set(text if self.loose is None else _ACCENT.sub("", text)):
+        if not self.face.covers >= set(text if self.loose is None else ACCENT.sub("", text)):
             return None
         if self.loose is None:
             typed = text.replace(script.VISARGA, ":") if self.colons else text
             piece = draw(self.face, self._respelled(typed), self.features, self.language)
         else:
-            piece = self._in_sorts(text, self.loose)
+            sorts = Sorts(self.rng, self.face, self.features, self.language)
+            piece = sorts.set(text, self._respelled, self.loose, self.late_marks)
         if self.headless:
             size = min(self.latin_size * self.rng.uniform(0.85, 1.1), LARGEST_AMID_ENGLISH)
             return resize(piece, size, BASELINE)
@@ -113,21 +120,6 @@ class Compositor:
             eyelash = script.EYELASH_RA + script.VIRAMA
             text = text.replace(eyelash, script.RA + script.VIRAMA + script.JOINER)
         return text.replace(script.DOUBLE_DANDA, script.DANDA * 2) if rng.random() < 0.3 else text
-
-    def _in_sorts(self, text: str, loose: float) -> Array:
-        """An akshara at a time, each a little out of line, with accents as strokes."""
-        rng, font, features = self.rng, self.face.font, self.features or None
-        canvas = Image.new("L", (CORE * (2 * len(text) + 2), HEIGHT))
-        pen, x, jitter, stroke = ImageDraw.Draw(canvas), 1.0 * CORE, rng.random(), rng.randint(2, 4)
-        for akshara in script.clusters(text):
-            bare = self._respelled(_ACCENT.sub("", akshara))
-            origin = x, BASELINE - self.face.drop + rng.gauss(0, 0.8 * jitter)
-            pen.text(origin, bare, 255, font, "ls", features=features, language=self.language)
-            width = font.getlength(bare, features=features, language=self.language)
-            for line in _accent_strokes(rng, akshara, x, width):
-                pen.line(line, 255, stroke)
-            x += width + CORE * loose * rng.random() ** 1.5
-        return cropped(canvas)
 
 
 def set_line(
@@ -176,8 +168,8 @@ def _compositor(
     # With no header line to go by, a line is measured by its capitals or its small letters.
     headless = len(others) >= (1 - HEADLESS_SHARE) * len(text)
     small = headless and re.search("[a-z]{2}", text)
-    loose = rng.uniform(0.02, 0.24) if rng.random() < 0.18 else None
-    accented = bool(_ACCENT.search(text))
+    loose = rng.uniform(0.02, 0.24) if rng.random() < 0.24 else None
+    accented = bool(ACCENT.search(text))
     if accented and not (VEDIC_FACES.search(str(face.font.path)) and rng.random() < 0.7):
         loose = loose or 0.0
     letters = set(others) - {RAISED, LOWERED}
@@ -195,23 +187,10 @@ def _compositor(
         own_latin=rng.random() < 0.4,
         latin_features=rng.choice(((), (), ("-liga", "-kern"), ("onum",))),
         colons=rng.random() < 0.1 and ":" in face.covers and not accented,
+        late_marks=rng.random() * (bool(loose) and rng.random() < LATE_MARKS_SHARE),
+        stop_rise=rng.uniform(0.15, 0.45) * (rng.random() < HIGH_STOPS_SHARE),
     )
 
 
 def _gap(cores: float) -> Array:
     return np.zeros((HEIGHT, round(cores * CORE)), np.float32)
-
-
-def _accent_strokes(
-    rng: random.Random, akshara: str, left: float, width: float
-) -> list[tuple[float, float, float, float]]:
-    x, drawn = left + width * rng.uniform(0.45, 0.75), script.to_visual(akshara)
-    if script.ANUDATTA in akshara:
-        low = re.search("[ुूृ्]", drawn[1:])
-        y = BASELINE + CORE * (0.58 if low else rng.uniform(0.2, 0.5))
-        return [(x - 0.35 * CORE, y, x + 0.25 * CORE, y)]
-    crowded = re.search(f"[ेैोौीिंँ{script.REPH}]", drawn)
-    foot = HEADER - CORE * (0.4 if crowded else rng.uniform(0.15, 0.3))
-    x, top = left + width * 0.95 if crowded else x, foot - rng.uniform(0.3, 0.5) * CORE
-    count = (script.SVARITA in akshara) + 2 * (script.DOUBLE_SVARITA in akshara)
-    return [(x - 0.22 * CORE * n, foot, x - 0.22 * CORE * n, top) for n in range(count)]
