@@ -49,7 +49,8 @@ def questions(seeds: list[Page], out: Path) -> None:
             "text like '%अ पाणी%'",
         ),
         "`search`, a common word": (("search", longest), "pages", f"text like '%{longest}%'"),
-        "`search --fuzzy`": (("search", phrase, "--fuzzy"), None, ""),
+        "`search --fuzzy`, the phrase": (("search", phrase, "--fuzzy"), None, ""),
+        "`search --fuzzy`, eight characters": (("search", longest[:8], "--fuzzy"), None, ""),
         "`query`, counting pages": (("query", "select count(*) from pages"), "pages", "true"),
         "`query`, counting unsure words": (
             ("query", "select count(*) from words where confidence < 0.9"),

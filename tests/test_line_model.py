@@ -46,8 +46,11 @@ def test_the_file_decides_the_confidence(slips, tmp_path):
     assert next(digitize.read(slips[0][0], recognizer=path)).confidence < 0.3
 
 
-def test_another_geometry_keeps_words_in_their_places(slips, tmp_path):
-    path = edited(tmp_path / "m", geometry=Geometry(header=13, core=15))
+@pytest.mark.parametrize(
+    "geometry", [Geometry(header=13, core=15), Geometry(header=12, core=17), Geometry(squeeze=0.8)]
+)
+def test_another_geometry_keeps_words_in_their_places(slips, tmp_path, geometry):
+    path = edited(tmp_path / "m", geometry=geometry)
     usual, other = (next(digitize.read(slips[0][0], recognizer=r)) for r in (None, path))
     assert other.text == usual.text
     assert np.allclose(*([w.box for w in page.words] for page in (usual, other)), atol=4)
