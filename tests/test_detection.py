@@ -15,6 +15,8 @@ from specimens.canvas import ENGLISH, Canvas, line_image
 
 import digitize
 from digitize.api.engines import engine_for
+from digitize.ocr.detect import channels
+from digitize.ocr.detect.bands import follow_bands
 from digitize.ocr.detect.pieces import cut_at_rules, join_pieces
 from digitize.ocr.detect.track import Track
 from digitize.ocr.orientation import Lines, right_way_up
@@ -72,6 +74,14 @@ def test_show_through_gives_no_text():
     front = np.vstack([np.array(canvas.image), np.full_like(back, 255)])
     page = read(np.minimum(front, 255 - np.tile(back, (2, 1)) // 5))
     assert cer("\n".join(lines), page.text) < 3
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_pale_page_is_read_any_way_up_and_its_back_gives_nothing(turns):
+    canvas, lines = small_page(2)
+    pale = np.rot90(255 - (255 - np.array(canvas.image)) // 3, turns)
+    assert cer("\n".join(lines), read(pale.copy()).text) < 3
+    assert not read(pale[:, ::-1].copy()).text
 
 
 def test_faded_print_is_not_taken_for_show_through():
@@ -202,3 +212,15 @@ def test_a_piece_of_a_faded_line_is_followed_to_its_ends_and_no_further(beside):
     *others, followed = follow_faded(seen, again)
     assert [r.text for r in others] == [r.text for r in seen[:-1]]
     assert followed.text.replace(" ", "") == whole.text.replace(" ", "")
+
+
+def test_lines_that_a_drop_capital_joins_are_parted_and_a_hole_parts_none():
+    maps = np.zeros((40, 100, channels.CHANNELS), np.float32)
+    band = maps[..., channels.BAND]
+    band[:] = -5
+    band[5, 10:90] = band[10, 10:60] = band[5:11, 9] = band[7:9, 3:10] = 5
+    band[25:29, 10:90] = 5
+    band[26:28, 40:46] = -5
+    tracks = join_pieces(follow_bands(maps)[0])
+    ends = sorted((round(t.middle / 4), round(t.right / 4)) for t in tracks if t.length > 5)
+    assert [right for _, right in ends] == [90, 60, 90]

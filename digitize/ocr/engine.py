@@ -18,7 +18,7 @@ from digitize.ocr.recognize.faded import follow_faded
 from digitize.ocr.recognize.readings import Recognizer, read_tracks
 from digitize.ocr.recognize.review import review
 from digitize.ocr.recognize.second_look import look_again
-from digitize.ocr.recognize.show_through import without_show_through
+from digitize.ocr.show_through import without_show_through
 from digitize.ocr.sideways import read_sideways
 from digitize.page import Page
 
@@ -53,8 +53,8 @@ class Engine:
         if (word := read_one_word(pyramid, self.recognizer)) and is_sure(word):
             return word
         first = Lines.of(self.detector.detect(pyramid), self.recognizer)
-        found, readings = right_way_up(first, self.detector, self.recognizer)
+        upright = right_way_up(first, self.detector, self.recognizer)
+        found, readings = without_show_through(upright, self.detector, self.recognizer)
         read = partial(read_tracks, self.recognizer, found.frame)
-        readings = without_show_through(readings, self.recognizer)
         lines = Lines(found, look_again(follow_faded(readings, read), read))
         return max(lines, word, key=Lines.merit) if word else lines

@@ -7,7 +7,7 @@ import numpy as np
 
 from digitize.arrays import Array
 from digitize.ocr.detect import channels
-from digitize.ocr.detect.bands import EDGE, extremes
+from digitize.ocr.detect.connected import EDGE, extremes
 from digitize.ocr.prepare.frame import turning
 
 #: A shorter level stroke is a dash or a fraction's bar.

@@ -2,17 +2,15 @@
 
 import math
 
-import cv2
 import numpy as np
 
 from digitize.arrays import Array, weighted_quantile
 from digitize.ocr.detect import channels
+from digitize.ocr.detect.connected import connected_bands, extremes
 from digitize.ocr.detect.track import Track
 from digitize.ocr.prepare.frame import turning
 
-#: A band is where its logit is over this.
-EDGE = -0.5
-#: Somewhere in it the logit must be over this.
+#: Somewhere in a band, its logit must be over this.
 PEAK = -0.1
 #: It must cover this share of a square one core high.
 LEAST_AREA = 0.1
@@ -28,7 +26,7 @@ _QUARTER = channels.CELL // 2
 
 def follow_bands(maps: Array) -> tuple[list[Track], float]:
     """The tracks, in coordinates that undo the page's tilt, and that tilt."""
-    count, owners, rows, columns = _connected(maps)
+    count, owners, rows, columns = connected_bands(maps)
     if not count:
         return [], 0.0
     flat = maps.ravel()
@@ -62,25 +60,6 @@ def follow_bands(maps: Array) -> tuple[list[Track], float]:
         for (along, header), fact, keep in zip(curves, facts, kept.tolist(), strict=True)
         if keep
     ], skew
-
-
-def extremes(values: Array, owners: Array, count: int) -> tuple[Array, Array]:
-    """The least and the greatest of each owner's values."""
-    least, greatest = np.full(count, np.inf), np.full(count, -np.inf)
-    np.minimum.at(least, owners, values)
-    np.maximum.at(greatest, owners, values)
-    return least, greatest
-
-
-def _connected(maps: Array) -> tuple[int, Array, Array, Array]:
-    """How many bands there are, and the band, row and column of each quarter that is in one."""
-    # The two quarters of a cell's row are moved as one number.
-    pairs = (maps > EDGE).view(np.uint16)[..., :2]
-    band = pairs.transpose(0, 2, 1).copy().view(np.uint8).reshape(2 * len(maps), -1)
-    count, labels = cv2.connectedComponents(band, connectivity=8)
-    at = np.flatnonzero(band.view(bool))
-    rows = at // band.shape[1]
-    return count - 1, labels.take(at).astype(np.intp) - 1, rows, at - rows * band.shape[1]
 
 
 def _skew(variances: Array, covariances: Array, cores: Array) -> float:

@@ -10,7 +10,7 @@ from digitize.ocr.detect.track import Track
 from digitize.ocr.recognize.legibility import legibility, native_chances
 from digitize.ocr.recognize.readings import Reading
 from digitize.ocr.recognize.second_look import SURE_LINE, Read
-from digitize.ocr.recognize.show_through import FAINT
+from digitize.ocr.show_through import FAINT
 
 #: The detector's score for a piece that it may have seen only in part is under this.
 WEAK = 0.8
