@@ -134,8 +134,7 @@ def test_a_filled_field_with_no_appearance_is_read_once(tmp_path, renderer, stal
     ]
     pdf.Root.AcroForm = Dictionary(Fields=sheet.Annots, DR=sheet.Resources, NeedAppearances=stale)
     text = " ".join(read(pdf, tmp_path, pdf_renderer=renderer).text.split())
-    assert text.startswith("Name of the reader सीता त्रिपाठी Town of the reader Nashik 422001 ")
-    # The password's stars stand higher than their label, and may be given before it.
+    assert text.startswith("Name of the reader सीता त्रिपाठी Town of the reader Nashik 422001 Pass")
     assert [text.count(value) for value in ("सीता", "Nashik", "Pass word")] == [1, 1, 1]
     assert "hunter" not in text
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import pairwise
+from math import prod
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from digitize.ocr.recognize.line_batch import LineBatch
 from digitize.ocr.recognize.readings import Akshara, ReadWord
 from digitize.ocr.recognize.spec import Calibration, LineSpec
 
+#: A network gives a label about this many of its own columns before the middle of its glyph.
+LEAD = 8
 #: A gap this many cores wide parts two words, whatever the network says.
 SURE_SPACE = 1.1
 #: No label is taken as less likely than this.
@@ -34,7 +37,8 @@ def words_of(
     batch: LineBatch, decoded: Labels, rivals: list[Ambiguity], spec: LineSpec
 ) -> list[list[ReadWord]]:
     """The words of each of the batch's strips."""
-    columns = (decoded.steps * (spec.geometry.step / spec.geometry.across)).astype(int)
+    columns = (decoded.steps * spec.geometry.step + LEAD) / spec.geometry.across - LEAD
+    columns = columns.round().clip(0).astype(int)
     labels = "".join([spec.alphabet[label] for label in decoded.labels.tolist()])
     bounds = columns.searchsorted(batch.starts)
     found = [
@@ -78,9 +82,14 @@ def words_of(
             word, labels[starts[n] : stops[n]], line_labels[line]
         ):
             word = _unread(word)
-        if confidence > LEAST_UNINKED or widest[n] > 1 or not spec.handwriting:
+        if widest[n] > 1 or not spec.handwriting or (confidence and _chance(word) > LEAST_UNINKED):
             words[line].append(word)
     return words
+
+
+def _chance(word: ReadWord) -> float:
+    """Before calibration, which must not change what is read."""
+    return prod(akshara.confidence for akshara in word.aksharas)
 
 
 def _is_foreign(word: ReadWord, labels: str, line: str) -> bool:

@@ -53,7 +53,7 @@ class Corpus:
         self._kinds = {
             self._prose: 52, self._rare: 15, self._alike: 7, self._nonsense: 7, self._numbers: 7,
             self._codes: 5, self._labels: 3, self._vedic: 6, self._romanised: 4.5,
-            self._foreign: 3, self._signs: 2,
+            self._foreign: 3, self._signs: 2, self._particles: 3,
         }  # fmt: skip
 
     def line(self, rng: random.Random, old: bool = False) -> list[str]:
@@ -93,6 +93,12 @@ class Corpus:
 
     def _alike(self, rng: random.Random) -> list[str]:
         return [rng.choice(pool) for pool in rng.choices(self._look_alikes, k=rng.randint(1, 4))]
+
+    def _particles(self, rng: random.Random) -> list[str]:
+        """Words of one akshara, which only their spaces keep from being one word."""
+        language = rng.choice(("hin", "mar", "san", "nep"))
+        short = [w for w in self.passage(rng, language, 400) if len(script.aksharas(w)) == 1]
+        return rng.choices(short + rng.choices(script.PRIMER, k=3), k=rng.randint(3, 9))
 
     def _nonsense(self, rng: random.Random) -> list[str]:
         return [invented.nonsense(rng) for _ in range(rng.randint(1, 3))]

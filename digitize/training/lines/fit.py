@@ -43,7 +43,7 @@ class Recipe:
 _PRINT = {"printed": 0.52, "pages": 0.18, "words": 0.26, "written": 0.02, "penned": 0.02}
 _HANDWRITING = {"written": 0.47, "penned": 0.27, "printed": 0.14, "pages": 0.04, "words": 0.08}
 RECIPES = {
-    "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.015), "handwriting", 0.85),
+    "print": Recipe("print", Size(), _PRINT, 8e-4, Decoding(0.015), "handwriting", 0.9),
     "handwriting": Recipe(
         "handwriting", Size(1, 7), _HANDWRITING, 1.5e-3, Decoding(0.003, 0.5, 2.5)
     ),
