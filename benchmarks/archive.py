@@ -17,6 +17,7 @@ from digitize.page.table import words_table
 from digitize.store import index, tables
 from digitize.store.parquet import encode
 from digitize.store.results import Results
+from digitize.store.search import LONGEST_FUZZY
 from digitize.store.tables import Origin
 
 PAGES = 1000 * sized(100)
@@ -40,7 +41,7 @@ def archive(data: Path, scratch: Path) -> None:
 
 def questions(seeds: list[Page], out: Path) -> None:
     longest = max((word.text for word in _fullest(seeds).words), key=len)
-    phrase = " ".join(_fullest(seeds).text.split()[20:22])
+    phrase = " ".join(_fullest(seeds).text.split()[20:22])[:LONGEST_FUZZY]
     trials = {
         "`search`, a phrase": (("search", phrase), "pages", f"text like '%{phrase}%'"),
         "`search`, a word that is not there": (

@@ -73,6 +73,8 @@ def language(data: Path, _scratch: Path) -> None:
     file, rng = model_file("hog-line"), random.Random(0)
     models = LineModel(file, replace(LineSpec.of(file), language=None)), LineModel(file)
     sets = {"Dev pages": [(truth_of(page), Image.open(page)) for page in dev_pages(data)]}
+    broken = scans_in(data / "printed" / "dev" / "san_broken_type")
+    sets["`san_broken_type`"] = [(truth_of(page), Image.open(page)) for page in broken]
     for name, make in (("Random numbers", number), ("Nonsense syllables", nonsense)):
         texts = [script.tidy(" ".join(make(rng) for _ in range(6))) for _ in range(300)]
         readable = filter(script.is_readable, texts)
